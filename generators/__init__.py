@@ -1,0 +1,1 @@
+"""Clips and their files: Kubric scenes, second-order stimuli and training stimuli."""

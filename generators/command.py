@@ -1,0 +1,50 @@
+"""What every command shares: exit statuses, notices and progress bars."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from generators.errors import InputError
+
+Advance = Callable[[float], None]
+
+
+def run(main: Callable[..., Any]) -> None:
+    """Run ``main`` as a command: 2 for bad input, 1 for a failure of the system."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.command()(main)
+    try:
+        app()
+    except (InputError, OSError) as error:
+        notice(f"error: {error}")
+        bad_path = PermissionError | NotADirectoryError | IsADirectoryError | FileExistsError
+        sys.exit(2 if isinstance(error, InputError | bad_path) else 1)
+
+
+def notice(text: str) -> None:
+    """Tell the user something, on standard error."""
+    print(text, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(title: str, total: float, done: float = 0) -> Iterator[Advance]:
+    """Show a bar with the time left, and yield the function that advances it.
+
+    In a log file, where no bar can be redrawn, a line is written twice a minute.
+    """
+    from tqdm.auto import tqdm
+
+    interval = 0.2 if sys.stderr.isatty() else 30
+    with tqdm(
+        desc=title,
+        total=total,
+        initial=done,
+        mininterval=interval,
+        maxinterval=60,
+        smoothing=0.05,
+        bar_format="{desc} {percentage:3.0f}%|{bar:24}| {elapsed} gone, {remaining} left",
+    ) as bar:
+        yield lambda amount: bar.update(min(amount, total - bar.n))

@@ -1,0 +1,126 @@
+"""Fills a dataset folder: resumably, in shards, here or on a cluster."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+from generators import layout, run_folder, textures
+from generators.assets import Assets
+from generators.child import ChildError, Report
+from generators.command import notice, progress_bar
+from generators.errors import InputError, require_extra, require_range
+from generators.scenes.renderer import Renderer
+from generators.scenes.settings import SceneSettings
+from generators.staging import commit_scene
+from generators.stimuli.painter import Painter, StimulusSettings
+
+MAX_SCENES = 100_000
+
+
+class Maker(Protocol):
+    """Turns a scene's index into its files."""
+
+    def check(self, assets: Assets) -> None: ...
+    def make(self, index: int, root: Path, advance: Report) -> dict[str, Any]: ...
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one call of ``generate`` did."""
+
+    made: int
+    kept: int
+    failed: dict[str, str]
+    """The cause, by scene."""
+
+
+def generate(
+    settings: SceneSettings | StimulusSettings,
+    out: Path | str,
+    scenes: int,
+    *,
+    assets: Assets = Assets(),
+    shard: tuple[int, int] = (0, 1),
+    scheduler: str | None = None,
+    gpu: bool = False,
+) -> Outcome:
+    """Make whichever of the first ``scenes`` scenes ``out`` lacks.
+
+    ``shard=(i, n)`` takes every n-th scene, starting at the i-th.
+    """
+    require_range("the number of scenes", scenes, 1, MAX_SCENES)
+    require_range("the number of shards", shard[1], 1, MAX_SCENES)
+    require_range("the shard, which counts from 0,", shard[0], 0, shard[1] - 1)
+    root = Path(out).absolute()
+    manifest, identity = root / layout.MANIFEST, asdict(settings) | {"assets": assets.fingerprint}
+    run_folder.check(manifest, identity)
+    wanted = range(shard[0], scenes, shard[1])
+    missing = [i for i in wanted if not layout.scene_record(root, layout.scene_name(i)).exists()]
+    # The fingerprint vouches for the assets of a dataset that exists.
+    unchecked = Assets() if manifest.exists() else assets
+    for photo in unchecked.photos:
+        textures.load_photo(photo)
+    maker = Renderer(settings, assets, gpu) if isinstance(settings, SceneSettings) else Painter(settings, assets)
+    begin = partial(run_folder.claim, manifest, identity)
+
+    with closing(maker):
+        if scheduler:
+            require_extra("cluster", "distributed")
+            from generators.cluster import Cluster
+
+            with closing(Cluster(scheduler)) as cluster:
+                cluster.run_once(partial(_check_and_close, maker, unchecked))
+                begin()
+                with progress_bar("Scenes", len(wanted), len(wanted) - len(missing)) as advance:
+                    errors = cluster.map(partial(_make_and_close, maker, root), missing, advance)
+                    failed = _report_failures(root, errors)
+        else:
+            maker.check(unchecked)
+            begin()
+            with progress_bar("Scenes", len(wanted), len(wanted) - len(missing)) as advance:
+                failed = _report_failures(root, _make_here(maker, root, missing, advance))
+    return Outcome(made=len(missing) - len(failed), kept=len(wanted) - len(missing), failed=failed)
+
+
+def _make(maker: Maker, root: Path, index: int, advance: Report) -> str | None:
+    """Return why the scene failed, if it did. A full disk would fail them all, so it is raised."""
+    try:
+        commit_scene(root, layout.scene_name(index), lambda stage: maker.make(index, stage, advance))
+    except (ChildError, InputError) as error:
+        return str(error)
+    return None
+
+
+def _make_here(maker: Maker, root: Path, indices: Sequence[int], advance: Report) -> Iterator[tuple[int, str | None]]:
+    return ((index, _make(maker, root, index, advance)) for index in indices)
+
+
+def _check_and_close(maker: Maker, assets: Assets) -> None:
+    with closing(maker):
+        maker.check(assets)
+
+
+def _make_and_close(maker: Maker, root: Path, index: int) -> str | None:
+    if not (root / layout.MANIFEST).exists():
+        raise InputError(f"a Dask worker cannot see {root}; --out must be on a shared file system")
+    with closing(maker):
+        return _make(maker, root, index, lambda amount: None)
+
+
+def _report_failures(root: Path, errors: Iterator[tuple[int, str | None]]) -> dict[str, str]:
+    """Tell the user of each failure as it comes, and leave its cause in the folder."""
+    failed = {}
+    for index, error in errors:
+        scene = layout.scene_name(index)
+        log = root / "failed" / f"{scene}.txt"
+        log.unlink(missing_ok=True)
+        if error:
+            failed[scene] = error
+            notice(f"\n{scene} failed: {error}")
+            log.parent.mkdir(exist_ok=True)
+            log.write_text(error, encoding="utf-8")
+    return failed

@@ -1,0 +1,84 @@
+"""Procedural meshes and users' mesh files, centred and one unit across."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import trimesh
+
+from generators.errors import InputError
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """Triangles, and the texture that came with them, if any."""
+
+    name: str
+    vertices: np.ndarray
+    faces: np.ndarray
+    uv: np.ndarray | None = None
+    texture: np.ndarray | None = None
+
+
+def _unit(name: str, vertices: np.ndarray, faces: np.ndarray, **texture: Any) -> Mesh:
+    low, high = vertices.min(axis=0), vertices.max(axis=0)
+    centred = (vertices - (low + high) / 2) / (high - low).max()
+    return Mesh(name, np.asarray(centred), np.asarray(faces), **texture)
+
+
+def _bumps(rng: np.random.Generator, points: np.ndarray, frequency: float) -> np.ndarray:
+    """A smooth random function of position with unit variance, ``(N, 1)``."""
+    waves = np.sin(points @ rng.normal(0, frequency, (3, 12)) + rng.uniform(0, 2 * np.pi, 12))
+    return np.asarray(waves.sum(axis=1, keepdims=True) / np.sqrt(6))
+
+
+def blob(rng: np.random.Generator) -> Mesh:
+    """A lumpy body between a sphere and a box, with finer bumps on top."""
+    sphere = trimesh.creation.icosphere(subdivisions=4)
+    points = np.asarray(sphere.vertices)
+    boxy = points / np.linalg.norm(points, ord=rng.choice([2, 2, 3, 6]), axis=1, keepdims=True)
+    relief = rng.uniform(0.03, 0.15) * _bumps(rng, points, 1.5)
+    relief += rng.uniform(0.01, 0.05) * _bumps(rng, points, rng.uniform(4, 9))
+    return _unit("blob", boxy * (1 + relief) * rng.uniform(0.65, 1, 3), sphere.faces)
+
+
+def gem(rng: np.random.Generator) -> Mesh:
+    """A convex body of flat facets."""
+    points = rng.normal(size=(rng.integers(12, 120), 3))
+    points *= rng.uniform(0.65, 1, 3) / np.linalg.norm(points, axis=1, keepdims=True)
+    corners = trimesh.convex.convex_hull(points).triangles.reshape(-1, 3)
+    return _unit("gem", corners, np.arange(len(corners)).reshape(-1, 3))
+
+
+def ring(rng: np.random.Generator) -> Mesh:
+    """A fat, bumpy torus."""
+    torus = trimesh.creation.torus(1, rng.uniform(0.45, 0.8), major_sections=64, minor_sections=32)
+    relief = rng.uniform(0.01, 0.06) * _bumps(rng, torus.vertices, rng.uniform(2, 5))
+    return _unit("ring", torus.vertices + relief * torus.vertex_normals, torus.faces)
+
+
+def random_mesh(rng: np.random.Generator) -> Mesh:
+    """A new procedural mesh."""
+    return (blob, gem, ring)[rng.choice(3, p=[0.6, 0.25, 0.15])](rng)
+
+
+def load_mesh(path: Path) -> Mesh:
+    """Read an OBJ or GLB file, with all of its parts joined."""
+    try:
+        mesh = trimesh.load_mesh(path, process=False)
+    except Exception as error:  # trimesh's parsers raise whatever they trip over.
+        raise InputError(f"{path} is not a readable mesh: {error!r}") from error
+    if len(mesh.faces) == 0:
+        raise InputError(f"{path} is not a usable mesh: it has no faces")
+    if not np.isfinite(mesh.vertices).all():
+        raise InputError(f"{path} is not a usable mesh: a vertex is not a finite number")
+    if mesh.faces.max() >= len(mesh.vertices) or not mesh.area > 0:
+        raise InputError(f"{path} is not a usable mesh: its faces span no surface")
+    uv, material = getattr(mesh.visual, "uv", None), getattr(mesh.visual, "material", None)
+    image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+    if uv is None or image is None or min(image.size) <= 2:  # 2 px is trimesh's placeholder.
+        mesh.merge_vertices(merge_tex=True, merge_norm=True)
+        return _unit(path.name, mesh.vertices, mesh.faces)
+    texture = np.asarray(image.convert("RGB"))
+    return _unit(path.name, mesh.vertices, mesh.faces, uv=np.asarray(uv), texture=texture)

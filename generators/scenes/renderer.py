@@ -1,0 +1,44 @@
+"""Has the render worker make scenes."""
+
+from pathlib import Path
+from typing import Any
+
+from generators.assets import Assets
+from generators.child import Child, ChildError, Report
+from generators.errors import InputError, require_extra
+from generators.scenes.settings import SceneSettings
+
+SCENES_A_WORKER = 20
+"""Blender keeps a little of every scene, so a worker is replaced after this many."""
+
+
+class Renderer:
+    """A ``generators.generate.Maker`` of Kubric scenes."""
+
+    def __init__(self, settings: SceneSettings, assets: Assets, gpu: bool) -> None:
+        self.job = settings, assets, gpu
+        self.worker = Child("generators.scenes.worker")
+        self.rendered = 0
+
+    def check(self, assets: Assets) -> None:
+        """Make sure that Blender starts, and that it can read ``assets``."""
+        require_extra("render", "bpy", "kubric")
+        try:
+            self.worker.call("preflight", "check", assets, self.job[2])
+        except ChildError as error:
+            raise InputError(
+                f"Blender does not start: {str(error).splitlines()[-1]}. "
+                "`make install` adds its system libraries; --container needs none"
+            ) from error
+
+    def make(self, index: int, root: Path, advance: Report) -> dict[str, Any]:
+        """Render scene ``index`` under ``root``, and return its record."""
+        record = self.worker.call("render", "render_scene", *self.job, index, root, on_report=advance)
+        self.rendered += 1
+        if self.rendered % SCENES_A_WORKER == 0:
+            self.close()
+        return dict(record)
+
+    def close(self) -> None:
+        """End the worker."""
+        self.worker.close()

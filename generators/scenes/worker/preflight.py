@@ -1,0 +1,23 @@
+"""Finds what would fail a run, before anything is written."""
+
+from pathlib import Path
+
+import bpy
+
+from generators.asset_manifest import SEPARATOR
+from generators.assets import Assets
+from generators.child import Report
+from generators.scenes.meshes import load_mesh
+from generators.scenes.worker.passes import find_gpu
+from generators.scenes.worker.shading import load_hdri
+
+
+def check(assets: Assets, gpu: bool, report: Report) -> None:
+    """Open every local mesh and HDRI, and look for the GPU."""
+    if gpu:
+        find_gpu()
+    for mesh in assets.meshes:
+        if SEPARATOR not in mesh:
+            load_mesh(Path(mesh))
+    for hdri in assets.hdris:
+        bpy.data.images.remove(load_hdri(Path(hdri)))

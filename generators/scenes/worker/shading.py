@@ -1,0 +1,103 @@
+"""Blender's shader nodes for our surfaces, scenery and sky."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from generators.errors import InputError
+from generators.scenes.worker.solids import Finish, Scenery
+
+EYE_HEIGHT = 6.0
+"""Metres above the ground from which the panorama is projected onto it."""
+
+
+def _node(tree: Any, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> Any:
+    """Add a node and return its first output. An input is a value or another node's output."""
+    node = tree.nodes.new(f"ShaderNode{kind}")
+    for name, value in settings.items():
+        setattr(node, name, value)
+    for key, value in (inputs or {}).items():
+        if isinstance(value, bpy.types.NodeSocket):
+            tree.links.new(value, node.inputs[key])
+        else:
+            node.inputs[key].default_value = value
+    return node.outputs[0] if node.outputs else None
+
+
+def _clear(owner: Any) -> Any:
+    owner.use_nodes = True
+    owner.node_tree.nodes.clear()
+    return owner.node_tree
+
+
+def _texture(tree: Any, picture: np.ndarray, tiles: float = 1, by_uv: bool = False) -> Any:
+    height, width = picture.shape[:2]
+    image = bpy.data.images.new("texture", width, height)
+    rgba = np.dstack([picture[::-1], np.full((height, width), 255)]).astype(np.float32) / 255
+    image.pixels.foreach_set(rgba.ravel())
+    coordinates = tree.nodes.new("ShaderNodeTexCoord").outputs
+    if by_uv:
+        return _node(tree, "TexImage", {"Vector": coordinates["UV"]}, image=image)
+    placed = _node(tree, "Mapping", {0: coordinates["Object"], "Scale": [tiles] * 3, "Location": [0.5] * 3})
+    return _node(tree, "TexImage", {"Vector": placed}, image=image, projection="BOX", extension="MIRROR")
+
+
+def load_hdri(hdri: Path) -> Any:
+    """Load a panorama. Left to itself, Blender would light the scene pink with a broken one."""
+    image = bpy.data.images.load(str(hdri), check_existing=True)
+    if 0 in image.size:
+        raise InputError(f"{hdri} is not a readable HDRI")
+    return image
+
+
+def _panorama(tree: Any, direction: Any, hdri: Path, turn: float) -> Any:
+    turned = _node(tree, "Mapping", {"Vector": direction, "Rotation": (0, 0, turn)})
+    return _node(tree, "TexEnvironment", {"Vector": turned}, image=load_hdri(hdri))
+
+
+def light_world(world: Any, hdri: Path, turn: float) -> None:
+    """Surround the scene with the panorama."""
+    tree = _clear(world)
+    sky = _panorama(tree, _node(tree, "TexCoord"), hdri, turn)
+    _node(tree, "OutputWorld", {"Surface": _node(tree, "Background", {"Color": sky})})
+
+
+def finish_material(finish: Finish) -> Any:
+    """The material of a solid."""
+    material = bpy.data.materials.new(finish.uid)
+    tree, surface = _clear(material), finish.surface
+    colour = (*surface.colour, 1) if surface.colour else _texture(tree, finish.texture, by_uv=finish.by_uv)
+    if surface.lambertian:
+        shader = _node(tree, "BsdfDiffuse", {"Color": colour})
+    else:
+        inputs: dict[str | int, Any] = {
+            "Base Color": colour,
+            "Transmission Weight": surface.transmission,
+            "Metallic": surface.metallic,
+            "Roughness": surface.roughness,
+            "IOR": surface.ior,
+            "Anisotropic": surface.anisotropy,
+        }
+        shader = _node(tree, "BsdfPrincipled", inputs)
+    _node(tree, "OutputMaterial", {"Surface": shader})
+    return material
+
+
+def scenery_material(scenery: Scenery, hdri: Path, turn: float) -> Any:
+    """The material of the ground or the backdrop."""
+    material = bpy.data.materials.new(scenery.uid)
+    tree = _clear(material)
+    texture = _texture(tree, scenery.texture, scenery.tiles)
+    if scenery.glowing:
+        material.cycles.emission_sampling = "NONE"
+        shader = _node(tree, "Emission", {"Color": texture})
+    else:
+        position = _node(tree, "NewGeometry")
+        seen = _node(tree, "VectorMath", {0: position, 1: (0, 0, EYE_HEIGHT)}, operation="SUBTRACT")
+        dome = _panorama(tree, seen, hdri, turn)
+        colour = _node(tree, "MixRGB", {"Fac": 0.6, "Color1": dome, "Color2": texture}, use_clamp=True)
+        shader = _node(tree, "BsdfDiffuse", {"Color": colour})
+    _node(tree, "OutputMaterial", {"Surface": shader})
+    return material

@@ -1,0 +1,1 @@
+"""Two-dimensional stimuli, each a pure function of a random generator."""

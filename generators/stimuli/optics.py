@@ -1,0 +1,76 @@
+"""What a layer shows: its own texture, or the scene by way of a rigid, bumpy surface."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from generators import textures
+from generators.stimuli.stimulus import Box, Layer
+
+
+@dataclass(frozen=True)
+class Matte:
+    """An opaque texture that moves with the layer."""
+
+    texture: np.ndarray
+
+    def show(self, layer: Layer, frame: int, box: Box, scene: np.ndarray) -> np.ndarray:
+        """The layer's colours in ``box``."""
+        return layer.place(self.texture, frame, box)
+
+
+@dataclass(frozen=True)
+class Specular:
+    """Glass, which bends the view of the scene behind it, or metal, which mirrors another."""
+
+    bumps: Layer
+    """How the surface rolls under the outline as the body tumbles."""
+    slopes: np.ndarray
+    """The surface's gradient, ``(N, N, 2)``, as pixels of deflection."""
+    curvature: float
+    """The deflection that the body's overall bulge adds, per pixel from its centre."""
+    frost: float
+    """The sd of the scatter, in pixels."""
+    tint: np.ndarray
+    surroundings: np.ndarray | None
+    """What metal mirrors; ``None`` for glass."""
+
+    def show(self, layer: Layer, frame: int, box: Box, scene: np.ndarray) -> np.ndarray:
+        """The layer's colours in ``box``."""
+        assert layer.alpha is not None
+        centre = layer.poses[frame, :2] @ (len(layer.alpha) // 2, len(layer.alpha) // 2, 1)
+        y, x = (np.arange(side.start, side.stop, dtype=np.float32) for side in box)
+        slopes = self.bumps.place(self.slopes, frame, box)
+        across = slopes[..., 0] + (x + self.curvature * (x - float(centre[0])))
+        down = slopes[..., 1] + (y + self.curvature * (y - float(centre[1])))[:, None]
+        source = scene if self.surroundings is None else self.surroundings
+        seen = cv2.remap(source, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+        if self.frost:
+            seen = cv2.GaussianBlur(seen, (0, 0), self.frost)
+        return cv2.transform(seen, self.tint)
+
+
+def random_specular(rng: np.random.Generator, layer: Layer, surroundings: np.ndarray | None) -> Specular:
+    """A body between smooth and finely hammered, which tumbles slowly or fast."""
+    assert layer.alpha is not None
+    bump = np.exp(rng.uniform(np.log(1.5), np.log(24)))
+    heights = textures.smooth_noise(rng, 160, bump, 1)[..., 0]
+    slopes = np.dstack(np.gradient(heights)[::-1])
+    deflection = np.exp(rng.uniform(np.log(1), np.log(20)))
+    frost = rng.uniform(1, 8) if rng.random() < 0.3 else 0.0
+    if frost and rng.random() < 0.5:
+        deflection *= 0.1
+    # The near side of a body that turns by an angle a frame slides by that angle times its radius.
+    roll = rng.normal(0, np.exp(rng.uniform(np.log(0.01), np.log(1))), 2) * len(layer.alpha) / 2
+    rolled = np.tile(np.eye(3), (len(layer.poses), 1, 1))
+    rolled[:, :2, 2] = (np.arange(len(rolled))[:, None] * roll) % 320 - 160
+    tinted = rng.random() < (0.25 if surroundings is None else 0.7)
+    return Specular(
+        bumps=Layer(layer.poses @ rolled),
+        slopes=(slopes * (deflection / slopes.std())).astype(np.float32),
+        curvature=float(rng.normal(0, 0.5)) if rng.random() < 0.3 else 0.0,
+        frost=frost,
+        tint=np.diag(rng.uniform(0.7, 1.1, 3) if tinted else np.ones(3)),
+        surroundings=surroundings,
+    )

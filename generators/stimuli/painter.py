@@ -1,0 +1,135 @@
+"""Writes stimuli as datasets."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from generators import layout, textures
+from generators.assets import Assets
+from generators.child import Report
+from generators.errors import InputError, choose, require_range
+from generators.settings import ClipSettings
+from generators.stimuli import lab, layers, plain, second_order
+from generators.stimuli.stimulus import Canvas, Stimulus
+
+MAX_PIXELS = 2**30
+"""In one clip, which is painted in memory."""
+
+
+RANGES = {
+    "depth": (0, 1),
+    "contrast": (0, 1),
+    "coherence": (0, 1),
+    "direction": (-360, 360),
+    "size": (2, 1024),
+    "width": (2, 1024),
+    "radius": (1, 512),
+    "wavelength": (2, 4096),
+}
+
+
+@dataclass(frozen=True)
+class Family:
+    """A kind of stimulus, and its defaults."""
+
+    draw: Callable[..., Stimulus]
+    size: tuple[int, int] = (128, 128)
+    speed: tuple[float, float] = (0.3, 10)
+    photos: tuple[str, ...] = ()
+    """Empty takes the split's."""
+    frames: int = 16
+
+    @property
+    def parameters(self) -> dict[str, float | None]:
+        """What ``--set`` can change, with the defaults: ``draw``'s keyword-only numbers."""
+        signature = inspect.signature(self.draw).parameters
+        return {name: signature[name].default for name in RANGES if name in signature}
+
+
+_second_order = partial(Family, size=(1024, 1024), speed=second_order.SPEEDS, photos=textures.BENCHMARK_PHOTOS)
+_lab = partial(Family, size=(256, 256))
+FAMILIES = {
+    "second-order": _second_order(second_order.second_order),
+    "second-order-hard": _second_order(partial(second_order.second_order, hard=True)),
+    "second-order-novel": _second_order(second_order.novel),
+    "shapes": Family(plain.shapes),
+    "gratings": Family(plain.gratings),
+    "layers": Family(layers.layers),
+    "reverse-phi": _lab(lab.reverse_phi, speed=(6, 6)),
+    "missing-fundamental": _lab(lab.missing_fundamental, speed=(16, 16)),
+    "gabor-array": _lab(lab.gabor_array, speed=(2, 2)),
+    "diamond": _lab(lab.diamond, speed=(2.5, 2.5), frames=46),
+    "barber-pole": _lab(lab.barber_pole, speed=(2, 2)),
+    "gabor": _lab(lab.gabor, speed=(3, 3)),
+    "contrast-modulated": _lab(lab.contrast_modulated, speed=(6, 6)),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class StimulusSettings(ClipSettings):
+    """Everything but the photographs that decides a painted dataset's contents."""
+
+    stimuli: str
+    parameters: dict[str, float | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        family = choose(FAMILIES, self.stimuli, "stimuli")
+        for name, default in {"size": family.size, "frames": family.frames, "speed": family.speed}.items():
+            object.__setattr__(self, name, getattr(self, name) or default)
+        for name, value in self.parameters.items():
+            if not family.parameters:
+                raise InputError(f"{self.stimuli} has no parameters to set")
+            choose(family.parameters, name, f"parameter of {self.stimuli}:")
+            if value is not None:
+                require_range(name, value, *RANGES[name])
+        object.__setattr__(self, "parameters", family.parameters | self.parameters)
+        canvas = self.canvas()
+        if canvas.width * canvas.height * canvas.frames > MAX_PIXELS:
+            raise InputError(f"a stimulus may have {MAX_PIXELS:,} pixels in all; use fewer or smaller frames")
+
+    def canvas(self, photos: tuple[str, ...] = ()) -> Canvas:
+        """The canvas of every scene."""
+        assert self.size and self.frames and self.speed
+        photos = photos or FAMILIES[self.stimuli].photos or textures.SPLIT_PHOTOS[self.split]
+        return Canvas(*self.size, self.frames, self.speed, photos)
+
+    def draw(self, index: int, photos: tuple[str, ...] = ()) -> Stimulus:
+        """Scene ``index``, in memory."""
+        return FAMILIES[self.stimuli].draw(self.rng(index), self.canvas(photos), **self.parameters)
+
+
+@dataclass(frozen=True)
+class Painter:
+    """A ``generators.generate.Maker`` of stimuli."""
+
+    settings: StimulusSettings
+    assets: Assets
+
+    def check(self, assets: Assets) -> None:
+        """Make sure that a scene fits these settings."""
+        self.settings.draw(0, self.assets.photos)
+
+    def make(self, index: int, root: Path, advance: Report) -> dict[str, Any]:
+        """Write scene ``index`` under ``root``, and return its record."""
+        stimulus, scene = self.settings.draw(index, self.assets.photos), layout.scene_name(index)
+        frames = stimulus.canvas.frames
+        for t in range(frames):
+            layout.write_frame(root, "mask", scene, t, stimulus.mask(t))
+        for t in range(frames - 1):
+            layout.write_frame(root, "flow", scene, t, stimulus.flow(t, t + 1))
+            layout.write_frame(root, "flow_backward", scene, t, stimulus.flow(t + 1, t))
+        for variant, paint in stimulus.variants.items():
+            for t, frame in enumerate(paint()):
+                layout.write_frame(root, variant, scene, t, frame)
+            advance(1 / len(stimulus.variants))
+        poses = [layer.poses[:, :2].tolist() for layer in stimulus.layers]
+        return {"frames": frames, **self.settings.parameters, **stimulus.parameters, "poses": poses}
+
+    def close(self) -> None:
+        """Nothing is held open."""

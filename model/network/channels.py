@@ -1,0 +1,123 @@
+"""Stage I's two channels. Each turns a clip into the activity of 256 units on the grid."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from model.network import STRIDE, WINDOW
+from model.network.motion_energy import DivisiveNormalisation, MotionEnergy
+from model.network.resampling import enlarge, halve
+
+UNITS = 256
+FEATURE_FRAMES = 9
+"""What the front end's unpadded convolutions leave of the window."""
+
+
+class EnergyPyramid(nn.Module):
+    """Banks of motion-energy units, an octave apart, all read out on the grid."""
+
+    def __init__(self, gabors: tuple[int, ...], frames: int, maps: int, stride: int, floor: float) -> None:
+        super().__init__()
+        self.stride = stride
+        self.levels = nn.ModuleList(MotionEnergy(count, frames, maps) for count in gabors)
+        self.normalisation = DivisiveNormalisation(sum(gabors), floor)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        """``(B, T, maps, H, W)`` to ``(B, units, H / stride, W / stride)``."""
+        energies: list[Tensor] = []
+        for level, bank in enumerate(self.levels):
+            maps = halve(maps) if level else maps
+            energy = bank(maps, max(1, self.stride >> level)).flatten(1, 2)
+            if 2**level > self.stride:
+                energy = enlarge(energy, 2**level // self.stride, energies[0].shape[-2:])
+            energies.append(energy)
+        activity: Tensor = self.normalisation(torch.cat(energies, dim=1).unflatten(1, (UNITS // 4, 4)))
+        return activity
+
+
+class FirstOrderChannel(nn.Module):
+    """Motion energy of luminance, over the six frames at the window's centre."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.energy = EnergyPyramid((16, 16, 16, 16), frames=6, maps=1, stride=STRIDE, floor=1e-3)
+
+    def forward(self, clip: Tensor) -> Tensor:
+        """``(B, WINDOW, 3, H, W)`` to ``(B, 256, h, w)``."""
+        # bfloat16 is too coarse for faint gratings on a bright ground.
+        with torch.autocast(clip.device.type, enabled=False):
+            activity: Tensor = self.energy(luminance(clip[:, WINDOW // 2 - 3 : WINDOW // 2 + 3]))
+        return activity
+
+
+def luminance(clip: Tensor) -> Tensor:
+    """``(B, T, 3, H, W)`` to ``(B, T, 1, H, W)``, centred on mid-grey."""
+    red, green, blue = clip.split(1, dim=2)
+    return (0.299 * red).add_(green, alpha=0.587).add_(blue, alpha=0.114).sub_(0.5)
+
+
+def retina(clip: Tensor) -> Tensor:
+    """Each colour's change between frames, and luminance's local contrast: ``(B, 4, T-1, H, W)``."""
+    change = clip[:, 1:] - clip[:, :-1]
+    grey = luminance(clip[:, 1:])
+    padded = F.pad(grey.flatten(0, 1), (1, 1, 1, 1), mode="replicate").unflatten(0, grey.shape[:2])
+    surround = padded[..., 1:-1, 2:] + padded[..., 1:-1, :-2] + padded[..., 2:, 1:-1] + padded[..., :-2, 1:-1]
+    contrast = torch.sub(grey, surround, alpha=0.25)
+    return torch.cat([change, contrast], dim=2).transpose(1, 2)
+
+
+def compress(signal: Tensor) -> Tensor:
+    """A signed square root, linear near zero, which evens out faint and strong changes."""
+    return signal * torch.rsqrt(signal.abs() + 0.01)
+
+
+class FrontEnd(nn.Module):
+    """Five 3D convolutions with ReLU and a residual link, which extract non-Fourier features."""
+
+    def __init__(self, width: int, maps: int, linear: bool = False) -> None:
+        super().__init__()
+        self.linear = linear
+        self.first = nn.Conv3d(4, width // 2, 3, stride=(1, 2, 2), padding=(0, 1, 1))
+        self.second = nn.Conv3d(width // 2, width, 3, stride=(1, 2, 2), padding=(0, 1, 1))
+        self.third = nn.Conv3d(width, width, 3, padding=(0, 1, 1))
+        self.fourth = nn.Conv3d(width, width, (1, 3, 3), padding=(0, 1, 1))
+        self.fifth = nn.Conv3d(width, maps, (1, 3, 3), padding=(0, 1, 1))
+        for layer in (self.first, self.second, self.third, self.fourth, self.fifth):
+            nn.init.kaiming_normal_(layer.weight)
+            assert layer.bias is not None
+            nn.init.zeros_(layer.bias)
+
+    def forward(self, clip: Tensor) -> Tensor:
+        """``(B, WINDOW, 3, H, W)`` to ``(B, 9, maps, H / 4, W / 4)``."""
+        rectify = nn.Identity() if self.linear else torch.relu_
+        signal = retina(clip)
+        if torch.is_autocast_enabled(clip.device.type):
+            signal = signal.to(torch.get_autocast_dtype(clip.device.type))
+        signal = 4 * signal if self.linear else compress(signal)
+        features = rectify(self.first(signal.contiguous(memory_format=torch.channels_last_3d)))
+        features = rectify(self.second(features))
+        features = rectify(self.third(features))
+        features = rectify(self.fourth(features) + features)
+        maps: Tensor = self.fifth(features)
+        return maps.transpose(1, 2)
+
+
+class HigherOrderChannel(nn.Sequential):
+    """Motion energy of learned features."""
+
+    def __init__(self, width: int, linear: bool) -> None:
+        energy = EnergyPyramid((16, 32, 16), FEATURE_FRAMES, maps=8, stride=STRIDE // 4, floor=0.02)
+        super().__init__(FrontEnd(width, 8, linear), energy)
+
+
+class PlainChannel(nn.Module):
+    """The control without motion energy: the front end, then one more 3D convolution."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.front_end = FrontEnd(width, width)
+        self.last = nn.Conv3d(width, UNITS, (FEATURE_FRAMES, 3, 3), stride=(1, 2, 2), padding=(0, 1, 1))
+
+    def forward(self, clip: Tensor) -> Tensor:
+        """``(B, WINDOW, 3, H, W)`` to ``(B, 256, h, w)``."""
+        return torch.relu(self.last(self.front_end(clip).relu().transpose(1, 2))[:, :, 0])

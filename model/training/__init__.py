@@ -1,0 +1,1 @@
+"""Trains any flow network. Nothing here may import the second-order stimuli."""

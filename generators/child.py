@@ -28,8 +28,9 @@ class Child:
     """``python -m module``, started at the first call and again after each failure."""
 
     def __init__(self, module: str, *arguments: str) -> None:
-        self.command = [sys.executable, "-P", "-m", module, *arguments]
+        self.command = [sys.executable, "-P", "-u", "-m", module, *arguments]
         self.process: subprocess.Popen[bytes] | None = None
+        self.shown = 0
 
     def call(self, *request: Any, on_report: Report = lambda report: None) -> Any:
         """Pass ``request`` to the function that the child serves, and return its result."""
@@ -50,6 +51,14 @@ class Child:
         self.close()
         raise {"input": InputError, "system": OSError, "crash": ChildError}[kind](*value)
 
+    def printed(self) -> str:
+        """What the child has printed since this was last asked."""
+        if not self.process:
+            return ""
+        text = self.log.read_bytes()
+        fresh, self.shown = text[self.shown :], len(text)
+        return fresh.decode(errors="replace")
+
     def close(self) -> None:
         """End the child, if it runs, and remove its temporary files."""
         if self.process:
@@ -60,7 +69,7 @@ class Child:
 
     def _start(self) -> subprocess.Popen[bytes]:
         self.scratch = tempfile.TemporaryDirectory(prefix="multiorder-")
-        self.log = Path(self.scratch.name, "log")
+        self.log, self.shown = Path(self.scratch.name, "log"), 0
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": self.scratch.name}
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(

@@ -12,6 +12,11 @@ def colour_flow(flow: np.ndarray, fastest: float) -> np.ndarray:
     return cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL)
 
 
+def heat_map(values: np.ndarray) -> np.ndarray:
+    """``(H, W)`` in 0 to 1, to RGB."""
+    return cv2.cvtColor(cv2.applyColorMap((255 * values).astype(np.uint8), cv2.COLORMAP_INFERNO), cv2.COLOR_BGR2RGB)
+
+
 def caption(picture: np.ndarray, text: str) -> np.ndarray:
     """``picture`` with a line of text above it."""
     width = picture.shape[1]

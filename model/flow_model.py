@@ -22,8 +22,12 @@ from model.network.v1mt import V1MT
 from model.window import window
 
 SMALLEST_SIDE = 32
-HALVED_FROM = 128
+HALVED_FROM = 160
 """Frames at least this many pixels on their shorter side are halved before the network sees them."""
+
+
+def _as_clip(shrunk: Iterable[Tensor]) -> Tensor:
+    return torch.stack(list(shrunk))[None].float().div_(255)
 
 
 class FlowModel:
@@ -40,26 +44,30 @@ class FlowModel:
         frames = np.asarray(frames)
         if frames.ndim != 4 or len(frames) < 2:
             raise InputError(f"expected two or more frames as (T, H, W, 3), not the shape {frames.shape}")
-        return self._predict([self._shrink(frames[t]) for t in window((len(frames) - 1) // 2, len(frames))], frames[0])
+        return self._predict(self.window(frames, (len(frames) - 1) // 2), frames.shape[1:3])
+
+    def window(self, frames: np.ndarray, frame: int) -> Tensor:
+        """What the network sees of ``uint8`` frames, for the flow from ``frame`` to the next."""
+        return _as_clip(self._shrink(frames[t]) for t in window(frame, len(frames)))
 
     def stream(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         """Yield the flow of every pair of successive frames, holding one window in memory."""
+        return (self._predict(clip, size) for clip, size in self.windows(frames))
+
+    def windows(self, frames: Iterable[np.ndarray]) -> Iterator[tuple[Tensor, tuple[int, ...]]]:
+        """For every pair of successive frames: what the network sees of them, and their own size."""
         frames = iter(frames)
         opening = list(islice(frames, 2))
         if len(opening) < 2:
             raise InputError("motion needs at least two frames")
-        ahead = WINDOW // 2
+        shape, ahead = opening[0].shape, WINDOW // 2
         recent = deque([self._shrink(opening[0])] * ahead, maxlen=WINDOW)
-        for number, frame in enumerate(chain(opening[1:], frames), start=1):
-            if frame.shape != opening[0].shape:
-                raise InputError(f"frame {number} has the shape {frame.shape}, but frame 0 has {opening[0].shape}")
-            recent.append(self._shrink(frame))
+        for number, frame in enumerate(chain(opening[1:], frames, [None] * (ahead - 1)), start=1):
+            if frame is not None and frame.shape != shape:
+                raise InputError(f"frame {number} has the shape {frame.shape}, but frame 0 has {shape}")
+            recent.append(recent[-1] if frame is None else self._shrink(frame))
             if len(recent) == WINDOW:
-                yield self._predict(recent, frame)
-        for _ in range(ahead - 1):
-            recent.append(recent[-1])
-            if len(recent) == WINDOW:
-                yield self._predict(recent, opening[0])
+                yield _as_clip(recent), shape[:2]
 
     def flow(self, clips: Tensor) -> Tensor:
         """Float ``(B, T, 3, H, W)`` in 0 to 1, to ``(B, 2, H, W)``, with gradients to the clips."""
@@ -94,8 +102,8 @@ class FlowModel:
         return torch.from_numpy(np.stack(cv2.split(frame))).to(self.device)
 
     @torch.inference_mode()
-    def _predict(self, shrunk: Iterable[Tensor], original: np.ndarray) -> np.ndarray:
-        flow = self._restore(self._final(torch.stack(list(shrunk))[None].float().div_(255)), original.shape[:2])
+    def _predict(self, clip: Tensor, size: tuple[int, ...]) -> np.ndarray:
+        flow = self._restore(self._final(clip), size)
         return cv2.merge(list(flow[0].cpu().numpy()))
 
     def _final(self, clips: Tensor) -> Tensor:
@@ -139,6 +147,11 @@ class V1MTModel(FlowModel):
             flows={name: self._restore(self.network.decoder(rate), clips.shape[-2:]) for name, rate in rates.items()},
             nodes={name: self.network.recurrent.graph.embed(state) for name, state in stages.items()},
         )
+
+    @torch.inference_mode()
+    def record(self, frames: np.ndarray) -> Activity:
+        """``activity`` for one clip of ``uint8`` RGB frames ``(T, H, W, 3)``."""
+        return self.activity(torch.tensor(frames).permute(0, 3, 1, 2)[None] / 255)
 
     def _final(self, clips: Tensor) -> Tensor:
         flow: Tensor = self.network.decoder(firing_rates(self.network.activity(clips)[1][self.stage]))

@@ -35,7 +35,7 @@ def main(
         bool, Option(help="Plain shapes and gratings first, then ever larger crops.")
     ] = Recipe.curriculum,
     cue_conflict: Annotated[
-        float, Option(help="The share of matte clips in which the higher-order channel is reversed.")
+        float, Option(help="The share of matte clips in which the higher-order channel is a decoy.")
     ] = Recipe.cue_conflict,
     seed: int = Recipe.seed,
     device: Annotated[str, Option(help="auto, cpu, cuda or mps.")] = "auto",

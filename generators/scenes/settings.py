@@ -54,6 +54,7 @@ PRESETS = {
         view_transform="Standard",
     ),
 }
+PRESETS["single"] = PRESETS["training"]
 MATERIAL_SETS = {
     "diffuse": ("diffuse",),
     "non-diffuse": ("non-diffuse",),

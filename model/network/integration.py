@@ -10,6 +10,11 @@ MAX_NEIGHBOURS = 48 * 48
 """Past this many nodes, each is linked to a regular sample of the others, so cost stays linear."""
 
 
+def sampling_step(state: Tensor) -> int:
+    """Every how many nodes, along each axis, the graph takes a neighbour."""
+    return math.ceil(math.sqrt(state[0, 0].numel() / MAX_NEIGHBOURS))
+
+
 class MotionGraph(nn.Module):
     """Links places whose motion is alike, however far apart they are."""
 
@@ -30,7 +35,7 @@ class MotionGraph(nn.Module):
     def forward(self, state: Tensor) -> Tensor:
         """A×E of equation 6, with A normalised symmetrically."""
         nodes = self.embed(state)
-        step = math.ceil(math.sqrt(state[0, 0].numel() / MAX_NEIGHBOURS))
+        step = sampling_step(state)
         with torch.autocast(state.device.type, enabled=False):
             affinity = self.affinity(nodes, nodes[..., ::step, ::step])
             scale = affinity.sum(dim=-1).rsqrt().view_as(state[:, :1])

@@ -36,12 +36,12 @@ class V1MT(nn.Module):
     def activity(self, clip: Tensor, misled: Tensor | None = None) -> tuple[dict[str, Tensor], list[Tensor]]:
         """Each channel's units, and the state after Stage I and after each iteration.
 
-        In the clips that ``misled`` marks, each higher-order unit trades places with its opposite.
+        In the clips that ``misled`` marks, the higher-order channel is replaced by a decoy.
         """
         units = {name: channel(clip) for name, channel in self.channels.items()}
         if misled is not None and "higher-order" in units:
-            opposite = units["higher-order"].unflatten(1, (-1, 4)).flip(2).flatten(1, 2)
-            units["higher-order"] = torch.where(misled[:, None, None, None], opposite, units["higher-order"])
+            honest = units["higher-order"]
+            units["higher-order"] = torch.where(misled[:, None, None, None], _decoy(honest.detach()), honest)
         # Normalised units rest near 0.7, and learning is faster about zero.
         centred = (torch.cat(list(units.values()), dim=1) - 0.7).contiguous(memory_format=torch.channels_last)
         start, *drives = self.fusion(centred).chunk(3, dim=1)
@@ -54,3 +54,9 @@ class V1MT(nn.Module):
         """``(B, WINDOW, 3, H, W)`` to flow on the grid, after Stage I and after each iteration."""
         _, states = self.activity(clip, misled)
         return list(self.decoder(firing_rates(torch.cat(states))).chunk(len(states)))
+
+
+def _decoy(units: Tensor) -> Tensor:
+    """Half of the time the units of the opposite direction, and otherwise another clip's."""
+    opposite = units.unflatten(1, (-1, 4)).flip(2).flatten(1, 2)
+    return torch.where(torch.rand_like(units[:, :1, :1, :1]) < 0.5, opposite, units.roll(1, dims=0))

@@ -48,21 +48,20 @@ class Batches(torch.utils.data.Dataset[Batch]):
         plain, crop = self.recipe.phase(step)
         rng = np.random.default_rng([self.recipe.seed, 1, step, self.rank])
         sources = [(PAINTED[name], 1.0) for name in PLAIN] if plain else self.sources
-        return self._draw(rng, list(sources), crop, validation=False)
+        return self._draw(rng, list(sources), crop, self.recipe.conflict(step), validation=False)
 
     def validation(self, samples: int) -> list[Batch]:
         """Held-out batches, the same for every seed."""
         rng = np.random.default_rng([0, 0])
         count = -(-samples // self.recipe.batch)
-        return [self._draw(rng, self.sources, self.recipe.crop, validation=True) for _ in range(count)]
+        return [self._draw(rng, self.sources, self.recipe.crop, 0, validation=True) for _ in range(count)]
 
     def _draw(
-        self, rng: np.random.Generator, sources: list[tuple[Source, float]], crop: int, validation: bool
+        self, rng: np.random.Generator, sources: list[tuple[Source, float]], crop: int, conflict: float, validation: bool
     ) -> Batch:
         weights = np.array([weight for _, weight in sources])
         picks = rng.choice(len(sources), self.recipe.batch, p=weights / weights.sum())
         samples = [augment(rng, sources[pick][0].draw(rng, crop, validation)) for pick in picks]
-        conflict = 0 if validation else self.recipe.cue_conflict
         return (
             torch.from_numpy(np.array([sample.frames.transpose(0, 3, 1, 2) for sample in samples], order="C")),
             torch.tensor([sample.matte and rng.random() < conflict for sample in samples]),

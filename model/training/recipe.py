@@ -23,8 +23,8 @@ class Recipe:
     learning_rate: float = 3e-3
     curriculum: bool = True
     cue_conflict: float = 0.5
-    """The share of all-matte clips in which the higher-order channel is made to report the opposite
-    direction. It teaches Stage II that luminance motion, where there is some, has the last word."""
+    """The share of all-matte clips in which the higher-order channel is replaced by a decoy.
+    It teaches Stage II that luminance motion, where there is some, has the last word."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -47,6 +47,10 @@ class Recipe:
             return False, self.crop
         growth = 0.5 if done < 0.015 else 0.75 if done < 0.45 else 1 if done < 0.9 else 1.25
         return done < 0.015, max(32, int(self.crop * growth) // 8 * 8)
+
+    def conflict(self, step: int) -> float:
+        """The cue conflict at ``step``. A curriculum first lets both channels learn."""
+        return 0 if self.curriculum and step < 0.25 * self.steps else self.cue_conflict
 
     def pace(self, step: int) -> float:
         """The share of the learning rate: a short rise, a plateau, and a straight fall."""

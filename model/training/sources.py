@@ -86,7 +86,7 @@ class Stored:
         mask = data.read("mask", scene, t + backward) if has_mask else np.zeros(flow.shape[:2], np.uint8)
 
         # Large frames are halved, as they are for prediction.
-        side = min(2 * crop, *mask.shape)
+        side = 2 * crop if min(mask.shape) >= 2 * crop else min(crop, *mask.shape)
         top, left = (rng.integers(extent - side + 1) for extent in mask.shape)
         mirrored, turns = rng.random() < 0.5, int(rng.integers(4))
         turn = np.linalg.matrix_power([[0, -1], [1, 0]], turns)  # Clockwise, as y points down.

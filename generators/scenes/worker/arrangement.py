@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import kubric as kb
@@ -95,7 +96,7 @@ def pile(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, props: 
     return rng.uniform(0, 0.4)
 
 
-def tumblers(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, props: Props, speed: Speed) -> float:
+def tumblers(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, props: Props, speed: Speed, counts: tuple[int, int] = (2, 4)) -> float:
     """The training scene: a few large weightless objects that tumble past a backdrop."""
     scene.gravity = (0, 0, 0)
     width, height = scene.resolution
@@ -110,7 +111,7 @@ def tumblers(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, pro
     _move_camera(scene, lambda part: (p := slide * (part - 0.5) * scene.frame_end, p + (0, 1, 0)))
 
     # Each object keeps to a depth of its own, and crosses the view halfway through the clip.
-    for depth in rng.choice([4.0, 6.5, 10.0, 14.5], rng.integers(2, 5), replace=False):
+    for depth in rng.choice([4.0, 6.5, 10.0, 14.5], rng.integers(counts[0], counts[1] + 1), replace=False):
         metres = depth / focal
         solid = props.solid(rng, rng.uniform(0.28, 0.48) * min(width, height) * metres, 96)
         drift = np.insert(_heading(rng) * rng.uniform(slowest, fastest), 1, 0) * metres + slide
@@ -123,7 +124,7 @@ def tumblers(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, pro
     return 0.0
 
 
-POPULATE = {"paper": pile, "training": tumblers}
+POPULATE: dict[str, Callable[..., float]] = {"paper": pile, "training": tumblers, "single": partial(tumblers, counts=(1, 1))}
 
 
 def _heading(rng: np.random.Generator) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Scores flow models against human vectors, and probes them in a virtual lab."""

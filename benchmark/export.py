@@ -1,0 +1,25 @@
+"""``python -m benchmark.export``"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from generators import command
+
+
+def main(
+    out: Annotated[Path, Option(help="A new folder.")],
+    suite: str = "second-order",
+    whole_frame: Annotated[bool, Option("--whole-frame", help="Second-order clips at 1024×1024.")] = False,
+) -> None:
+    """Export a suite's clips as PNG files, with an empty predictions file for them."""
+    from benchmark.clip_export import export, probed_suite
+
+    export(probed_suite(suite, whole_frame), out)
+    print(f"Fill in u and v, then run: python -m benchmark.score --suite {suite} --predictions {shlex.quote(str(out / 'predictions.csv'))}")
+
+
+if __name__ == "__main__":
+    command.run(main)

@@ -1,0 +1,1 @@
+"""The virtual lab: physiology, psychophysics and parameter sweeps."""

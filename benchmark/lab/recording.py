@@ -1,0 +1,126 @@
+"""The physiological experiments on a V1-MT model."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+import model
+from benchmark import figures
+from benchmark.lab import physiology_figures, tuning
+from benchmark.tables import Table
+from generators import atomic
+from generators.command import progress_bar
+from generators.errors import InputError
+from model.flow_model import V1MTModel
+from model.network.integration import firing_rates
+
+COARSE_WAVELENGTHS, COARSE_FREQUENCIES = (24, 40, 64), (0.05, 0.1, 0.2)
+"""For second-order gratings, which need room for their noise."""
+PUBLISHED = {
+    "receptive_fields": "V1-like, and spread over directions and speeds",
+    "cells": "component cells lead in Stage I; pattern and unclassified cells grow in Stage II",
+    "slant": "spectral fields are slanted, so tuned to speed, in Stage II only",
+    "second_order": "the higher-order channel is tuned to second order, more so after non-diffuse training",
+}
+
+
+def open_v1mt(name: str) -> V1MTModel:
+    """A model whose motion-energy units can be recorded."""
+    loaded = model.load(name)
+    if not isinstance(loaded, V1MTModel) or not loaded.network.architecture.motion_energy:
+        raise InputError(f"{name} has no motion-energy units to record; physiology needs a V1-MT model")
+    return loaded
+
+
+def electrode(subject: V1MTModel) -> tuning.Electrode:
+    """Records every population, averaged over the central half of the stimulus."""
+
+    @torch.inference_mode()
+    def record(clips: np.ndarray) -> dict[str, np.ndarray]:
+        seen = torch.cat([subject.window(clip, 7) for clip in clips])
+        channels, states = subject.network.activity(seen)
+        # The channels' units are stored as square roots, and an electrode sees their energy.
+        populations = {name: units**2 for name, units in channels.items()}
+        populations |= {f"mt{number}": firing_rates(state) for number, state in enumerate(states) if number}
+        margin = states[0].shape[-1] // 4
+        return {name: units[..., margin:-margin, margin:-margin].mean((2, 3)).cpu().numpy() for name, units in populations.items()}
+
+    return record
+
+
+@torch.inference_mode()
+def receptive_fields(subject: V1MTModel) -> dict[str, np.ndarray]:
+    """The first-order units' filters, and their preferred velocities in the network's pixels."""
+    banks: Any = subject.network.get_submodule("channels.first-order.energy.levels")
+    return {
+        "velocities": torch.cat([bank.preferred_velocity() * 2**level for level, bank in enumerate(banks)]).cpu().numpy(),
+        "gabors": torch.cat([bank.gabors() for bank in banks]).cpu().numpy(),
+        "impulses": torch.cat([bank.impulse_responses() for bank in banks]).cpu().numpy(),
+    }
+
+
+def run(name: str, compared: list[str], out: Path) -> list[Table]:
+    """Fill the new folder ``out`` with ``physiology.json`` and a figure for each experiment."""
+    subject, others = open_v1mt(name), {other: open_v1mt(other) for other in compared}
+    coarse = len(COARSE_WAVELENGTHS) * len(COARSE_FREQUENCIES)
+    total = 2 * (tuning.WAVELENGTHS.size * tuning.TEMPORAL_FREQUENCIES.size + coarse * len(others))
+    with atomic.new_folder(out) as folder, progress_bar("Recording", total) as advance:
+        gabors, plaids = (tuning.responses(electrode(subject), kind, advance=advance) for kind in ("gabor", "plaid"))
+        partials = {stage: tuning.pattern_and_component(gabors[stage], plaids[stage]) for stage in gabors}
+        classes = {stage: tuning.classify(*pair) for stage, pair in partials.items()}
+        fields = {stage: tuning.spectral_fields(responses) for stage, responses in gabors.items()}
+        slants = {stage: tuning.slant(field) for stage, field in fields.items()}
+        curves = {
+            (other, channel, order): tuning.at_best_frequency(responses)[0]
+            for other, trained in others.items()
+            for order, kind in (("luminance", "gabor"), ("drift-balanced", "drift_balanced"))
+            for channel, responses in tuning.responses(electrode(trained), kind, COARSE_WAVELENGTHS, COARSE_FREQUENCIES, advance).items()
+            if channel.endswith("order")
+        }
+        filters = receptive_fields(subject)
+        speeds = np.linalg.norm(filters["velocities"], axis=1)
+        stages = {
+            stage: {kind: float(np.mean(classes[stage] == kind)) for kind in ("component", "pattern", "unclassified")}
+            | {"median_slant": float(np.median(slants[stage]))}
+            for stage in gabors
+        }
+        second_order = [
+            dict(zip(("model", "channel", "grating"), key, strict=True))
+            | {"direction": float(tuning.selectivity(curve).mean()), "orientation": float(tuning.selectivity(curve, True).mean())}
+            for key, curve in curves.items()
+        ]
+        record = {
+            "format": 1,
+            "model": name,
+            "published": PUBLISHED,
+            "preferred_velocities": filters["velocities"].round(3).tolist(),
+            "stages": stages,
+            "second_order_selectivity": second_order,
+        }
+        atomic.write_text(folder / "physiology.json", json.dumps(record, indent=1))
+        figures.save(physiology_figures.receptive_fields(**filters), folder / "receptive-fields.png")
+        figures.save(physiology_figures.cells(partials, classes), folder / "cells.png")
+        figures.save(physiology_figures.spectral(fields, slants), folder / "spectral.png")
+        if curves:
+            figures.save(physiology_figures.second_order(curves), folder / "second-order.png")
+
+    def text(row: dict[str, Any]) -> list[str]:
+        return [f"{value:z.3f}" if isinstance(value, float) else value for value in row.values()]
+
+    spread = [[f"{speed:.2f}" for speed in np.percentile(speeds, (5, 50, 95))]]
+    return [
+        Table(f"Preferred speeds of {name}. Published: {PUBLISHED['receptive_fields']}", ["5%", "median", "95%"], spread),
+        Table(
+            f"Cells. Published: {PUBLISHED['cells']};\n{PUBLISHED['slant']}",
+            ["", "component", "pattern", "unclassified", "median slant"],
+            [[stage, *text(row)] for stage, row in stages.items()],
+        ),
+        Table(
+            f"Mean selectivity. Published: {PUBLISHED['second_order']}",
+            ["model", "channel", "grating", "direction", "orientation (equation 8)"],
+            [text(row) for row in second_order],
+        ),
+    ]

@@ -1,0 +1,1 @@
+"""Entries, their checks, and the static site."""

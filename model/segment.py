@@ -1,0 +1,37 @@
+"""``python -m model.segment``"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from generators import command
+from generators.errors import InputError
+
+
+def main(
+    source: Annotated[Path, Argument(metavar="INPUT", help="A video, a GIF or a folder of frames. A DAVIS folder or one of our datasets is scored.")],
+    out: Annotated[Path, Option(help="A new folder.")],
+    objects: Annotated[int, Option(help="Cut out up to this many.")] = 1,
+    point: Annotated[tuple[int, int] | None, Option(metavar="X Y", help="Also film the graph's links from this pixel.")] = None,
+    model: Annotated[str, Option(help="ours, first-order, or a file from model.train.")] = "ours",
+    device: Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps. A CUDA GPU if there is one.")] = None,
+) -> None:
+    """Find the moving objects, by normalised cuts on the motion graph."""
+    from generators.video import Video
+    from model import load, segment_files
+    from model.segmentation import Segmenter
+
+    segmenter = Segmenter(load(model, device), objects)
+    if sequences := segment_files.find_annotated(source):
+        if point:
+            raise InputError("--point needs a single video, not a dataset")
+        for group, (own, best) in segment_files.score_segmentation(segmenter, sequences, out).items():
+            print(f"{group}: mean IoU {own:.3f}; {best:.3f} with the polarity that suits the truth")
+    else:
+        segment_files.write_segmentation(segmenter, Video(source), out, point)
+        print(f"{out}: a mask for each frame, and overlay.mp4")
+
+
+if __name__ == "__main__":
+    command.run(main)

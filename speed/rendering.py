@@ -1,0 +1,106 @@
+"""Our qualities against stock Kubric on non-diffuse scenes of the paper's kind: time and PSNR.
+
+Stock is Kubric's own ``Blender.render`` with the paper's 256 samples and its two view layers.
+The reference is stock at four times the samples, with another seed. Times are CPU seconds for
+pictures and labels together, from an arranged scene to arrays in memory.
+"""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import numpy as np
+from typer import Option
+
+from generators import command, formats
+from generators.assets import Assets
+from generators.scenes.settings import PRESETS, QUALITIES, Quality, SceneSettings
+from generators.scenes.worker.arrangement import Arrangement, arrange
+from generators.scenes.worker.passes import Passes
+from generators.scenes.worker.props import Props
+from generators.scenes.worker.render import dress
+from generators.scenes.worker.stage import Stage
+
+STOCK_SAMPLES = 256
+VIEW = PRESETS["paper"].view_transform
+Method = Callable[[Arrangement, Path], list[np.ndarray]]
+
+
+class StockStage(Stage):
+    """Kubric's reader of its EXR files fails on bpy 4.5. Leaving it out can only flatter stock."""
+
+    def postprocess(self, from_dir: Path, return_layers: object) -> list[np.ndarray]:
+        return [formats.read_picture(path) for path in sorted(Path(from_dir).glob("images/*.png"))]
+
+
+def stock(samples: int = STOCK_SAMPLES, seed: int = 0) -> Method:
+    """Kubric as it comes."""
+
+    def method(arrangement: Arrangement, scratch: Path) -> list[np.ndarray]:
+        stage = StockStage(arrangement, VIEW, scratch, samples_per_pixel=samples, motion_blur=arrangement.motion_blur)
+        stage.blender_scene.cycles.seed = seed
+        return list(stage.render())
+
+    return method
+
+
+def ours(quality: Quality, seed: int = 0) -> Method:
+    """What ``python -m generators`` does."""
+
+    def method(arrangement: Arrangement, scratch: Path) -> list[np.ndarray]:
+        passes = Passes(Stage(arrangement, VIEW, scratch))
+        passes.scene.cycles.seed = seed
+        list(passes.geometry())
+        return list(passes.pictures(quality))
+
+    return method
+
+
+def run(method: Method, settings: SceneSettings, index: int, variant: str = "non-diffuse") -> tuple[np.ndarray, float]:
+    """One scene's frames, and the CPU seconds that they took."""
+    with tempfile.TemporaryDirectory() as scratch:
+        arrangement = arrange(settings, settings.rng(index), Props(Assets(), settings.split, Path(scratch)))
+        dress(arrangement, settings, index, variant)
+        started = time.process_time()
+        return np.array(method(arrangement, Path(scratch)), float), time.process_time() - started
+
+
+def psnr(frames: np.ndarray, reference: np.ndarray) -> float:
+    """In decibels."""
+    return float(10 * np.log10(255**2 / np.mean((frames - reference) ** 2)))
+
+
+def silence_blender() -> TextIO:
+    """Blender reports every sample on standard output. Discard that, and return the real one."""
+    real = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    return real
+
+
+def main(
+    scenes: int = 3,
+    frames: int = 2,
+    size: int = 128,
+    seed: Annotated[int, Option(help="The qualities were tuned on seed 0.")] = 1,
+) -> None:
+    """Time stock Kubric and each of our qualities on the same scenes."""
+    table = silence_blender()
+    settings = SceneSettings(seed=seed, size=(size, size), frames=frames)
+    methods = {"stock": stock(), **{name: ours(quality) for name, quality in QUALITIES.items()}}
+    seconds, decibels = np.zeros((2, len(methods), scenes))
+    for index in range(scenes):
+        reference, _ = run(stock(4 * STOCK_SAMPLES, seed=1), settings, index)
+        for row, method in enumerate(methods.values()):
+            pictures, seconds[row, index] = run(method, settings, index)
+            decibels[row, index] = psnr(pictures, reference)
+    print(f"{'':10}{'CPU s/frame':>12}{'speed-up':>10}{'PSNR dB':>9}   by scene", file=table)
+    for name, spent, quality in zip(methods, seconds, decibels, strict=True):
+        figures = f"{spent.mean() / frames:12.2f}{seconds[0].sum() / spent.sum():10.1f}{quality.mean():9.2f}"
+        print(f"{name:10}{figures}   {quality.round(2)}", file=table)
+
+
+if __name__ == "__main__":
+    command.run(main)

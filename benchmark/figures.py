@@ -65,13 +65,7 @@ def by_group(rows: Mapping[str, Scores], metric: str) -> Figure:
 
 def scatter(vectors: np.ndarray, probes: Probes) -> Figure:
     """Figure 3B: the model against people, or else the truth, in components, speed and direction."""
-    other, name = (probes.truth, "ground truth") if probes.human is None else (probes.human, "observers")
-    heading = np.degrees(np.arctan2(other[:, 1], other[:, 0]))
-    panels = {
-        "u and v, px/frame": (other.ravel(), vectors.ravel()),
-        "speed, px/frame": (metrics.speed(other), metrics.speed(vectors)),
-        "direction, degrees": (heading, heading + np.degrees(metrics.turn(vectors, other))),
-    }
+    name, panels = metrics.comparisons(vectors, probes.truth, probes.human)
     figure = Figure((9, 3), layout="constrained")
     for axes, (title, (x, y)) in zip(figure.subplots(1, 3), panels.items(), strict=True):
         axes.scatter(x, y, s=7, alpha=0.5, linewidths=0, color=PALETTE[0])
@@ -94,10 +88,21 @@ def closeness(frame: np.ndarray, probes: Probes, rows: Sequence[int] | np.ndarra
     figure = Figure((9, 3.4), layout="constrained")
     axes = figure.subplots()
     axes.imshow(frame, alpha=0.6)
-    axes.scatter(*places.T, s=15 + 400 * np.abs(lean) / max(np.abs(lean).max(), 1), c=np.where(lean > 0, "red", "blue"), alpha=0.5)
+    axes.scatter(
+        *places.T,
+        s=15 + 400 * np.abs(lean) / max(np.abs(lean).max(), 1),
+        c=np.where(lean > 0, "red", "blue"),
+        alpha=0.5,
+    )
     reach = 12 / max(np.median(metrics.speed(probes.truth[rows])), 1e-3) * np.ptp(places) / 125
-    for name, arrows, colour in (("truth", probes.truth[rows], "black"), ("observers", probes.human[rows], "#f0e442"), ("model", model, "#009e73")):
-        axes.quiver(*places.T, *arrows.T, color=colour, angles="xy", scale_units="xy", scale=1 / reach, width=0.003, label=name)
+    for name, arrows, colour in (
+        ("truth", probes.truth[rows], "black"),
+        ("observers", probes.human[rows], "#f0e442"),
+        ("model", model, "#009e73"),
+    ):
+        axes.quiver(
+            *places.T, *arrows.T, color=colour, angles="xy", scale_units="xy", scale=1 / reach, width=0.003, label=name
+        )
     (left, top), (right, bottom) = places.min(axis=0) - 50, places.max(axis=0) + 50
     axes.set(xlim=(left, right), ylim=(bottom, top), xticks=[], yticks=[])
     figure.legend(loc="outside right center", frameon=False)

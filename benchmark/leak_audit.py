@@ -19,7 +19,9 @@ def gradient_motion(frames: np.ndarray, place: np.ndarray, scale: float) -> np.n
     """The least-squares solution of brightness constancy around ``place``: one (u, v)."""
     left, top = np.maximum(place - 2 * APERTURE, 0)
     crops = frames[PAIRS.start : PAIRS.stop + 1, top : place[1] + 2 * APERTURE, left : place[0] + 2 * APERTURE]
-    grey = np.stack([cv2.GaussianBlur(cv2.cvtColor(c, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), scale) for c in crops])
+    grey = np.stack(
+        [cv2.GaussianBlur(cv2.cvtColor(c, cv2.COLOR_RGB2GRAY).astype(np.float32), (0, 0), scale) for c in crops]
+    )
     y, x = np.indices(grey.shape[1:])
     inside = np.hypot(x + left - place[0], y + top - place[1]) < APERTURE
     slopes = np.stack([g[:, inside].ravel() for g in np.gradient((grey[1:] + grey[:-1]) / 2, axis=(2, 1))], axis=1)

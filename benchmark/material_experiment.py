@@ -46,10 +46,19 @@ class Arm:
 
 
 ARMS = {
-    **{f"{network}-{material}": Arm(network, material) for network in ("first-order", "dual") for material in MATERIALS},
+    **{
+        f"{network}-{material}": Arm(network, material) for network in ("first-order", "dual") for material in MATERIALS
+    },
     "dual-noise-matched": Arm("dual", NOISE_MATCHED, control=True),
-    **{f"{network}-non-diffuse": Arm(network, "non-diffuse", True) for network in ("dual-linear", "dual-frozen", "plain-3d-cnn")},
-    **{f"{n.partition('@')[0]}-{material}": Arm(n, material, True) for n in ("raft@4", "gmflow") for material in MATERIALS},
+    **{
+        f"{network}-non-diffuse": Arm(network, "non-diffuse", True)
+        for network in ("dual-linear", "dual-frozen", "plain-3d-cnn")
+    },
+    **{
+        f"{n.partition('@')[0]}-{material}": Arm(n, material, True)
+        for n in ("raft@4", "gmflow")
+        for material in MATERIALS
+    },
 }
 
 
@@ -95,7 +104,7 @@ def run(out: Path, budget: Budget, arms: list[str], seeds: int, device: str = "a
                 notice(f"{name}, seed {seed}")
                 variants = MATERIALS if arm.material in MATERIALS else (arm.material,)
                 data = _render(out / "data" / "+".join(variants), variants, budget.scenes, "train") / arm.material
-                weights = train(budget.recipe(arm, data.absolute(), seed), folder, device)
+                weights = train(budget.recipe(arm, data, seed), folder, device)
                 results = score([str(weights)], [suite, str(held_out)], check=False)
                 results[1].suite = "held-out diffuse scenes"
                 Document(results=[r.model_copy(update={"model": name}) for r in results]).write(folder / "result.json")
@@ -121,7 +130,9 @@ def over_seeds(judged: list[Resampled]) -> Resampled:
     return Resampled(average([one.summary for one in judged]), groups)
 
 
-def _summarise(out: Path, budget: Budget, suite: ProbedSuite, runs: dict[str, list[list[Result]]], held_out: Path) -> Table:
+def _summarise(
+    out: Path, budget: Budget, suite: ProbedSuite, runs: dict[str, list[list[Result]]], held_out: Path
+) -> Table:
     judged = {
         name: over_seeds([suite.evaluate(from_rows(second.predictions, suite.probes, name)) for second, _ in seeds])
         for name, seeds in runs.items()
@@ -134,7 +145,9 @@ def _summarise(out: Path, budget: Budget, suite: ProbedSuite, runs: dict[str, li
     def first_order_error(result: Result) -> float:
         return result.groups["objects in diffuse"]["epe_gt"] or 0.0
 
-    yardsticks = score({"zero flow": lambda frames: np.zeros((*frames.shape[1:3], 2)), "dis": dis}, [str(held_out)], check=False)
+    yardsticks = score(
+        {"zero flow": lambda frames: np.zeros((*frames.shape[1:3], 2)), "dis": dis}, [str(held_out)], check=False
+    )
     record, rows = {}, []
     for name, seeds in runs.items():
         recipe = budget.recipe(ARMS[name], out, 0)
@@ -149,9 +162,19 @@ def _summarise(out: Path, budget: Budget, suite: ProbedSuite, runs: dict[str, li
         }
         by_seed = " ".join(cell(second, metric) for second, _ in seeds)
         figures_ = cell(scores[name], metric, interval=True), by_seed, cell(scores[name], "gain")
-        rows.append([name, str(recipe.steps * recipe.batch), *figures_, f"{error:.2f}", cell(gaps.get(name), metric, interval=True)])
+        rows.append(
+            [
+                name,
+                str(recipe.steps * recipe.batch),
+                *figures_,
+                f"{error:.2f}",
+                cell(gaps.get(name), metric, interval=True),
+            ]
+        )
     rows += [[f"({r.model})", "", "", "", "", f"{first_order_error(r):.2f}", ""] for r in yardsticks]
-    atomic.write_text(out / "materials.json", json.dumps({"format": 1, "budget": asdict(budget), "arms": record}, indent=1))
+    atomic.write_text(
+        out / "materials.json", json.dumps({"format": 1, "budget": asdict(budget), "arms": record}, indent=1)
+    )
     ceiling = {name: row for name, row in suite.references.items() if name == CEILING}
     main = {name: row for name, row in scores.items() if not ARMS[name].control} or scores
     figures.save(figures.by_group(main | ceiling, metric), out / "figure-5c.png")

@@ -14,7 +14,9 @@ def main(
     steps: Annotated[int, Option(help="Training steps of each V1-MT arm.")] = 400,
     peer_steps: Annotated[int, Option(help="Training steps of RAFT and GMFlow.")] = 300,
     seeds: Annotated[int, Option(min=1, max=100, help="Of each main arm. Controls get one.")] = 3,
-    arm: Annotated[list[str], Option(help="Run this arm alone, such as dual-diffuse. Repeat it for several.", show_default=False)] = [],
+    arm: Annotated[
+        list[str], Option(help="Run this arm alone, such as dual-diffuse. Repeat it for several.", show_default=False)
+    ] = [],
     suite: str = "second-order",
     device: Annotated[str, Option(help="Where to train: auto, cpu, cuda or mps.")] = "auto",
 ) -> None:

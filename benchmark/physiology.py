@@ -10,7 +10,10 @@ from generators import command
 
 def main(
     model: Annotated[str, Option(help="ours, first-order, or a V1-MT file from model.train.")] = "ours",
-    compare: Annotated[list[str], Option(help="The models whose second-order tuning is measured.")] = ["dual-diffuse", "dual-non-diffuse"],
+    compare: Annotated[list[str], Option(help="The models whose second-order tuning is measured.")] = [
+        "dual-diffuse",
+        "dual-non-diffuse",
+    ],
     out: Annotated[Path, Option(help="A new folder, for the figures and physiology.json.")] = Path("runs/physiology"),
 ) -> None:
     """Record a model's units: receptive fields, pattern cells, spectral slant and second-order tuning."""

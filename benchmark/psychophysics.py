@@ -10,7 +10,9 @@ from generators import command
 
 def main(
     model: Annotated[list[str], Option(help="Any model that benchmark.score runs. Repeat it for several.")] = ["ours"],
-    out: Annotated[Path, Option(help="A new folder, for the figure and psychophysics.json.")] = Path("runs/psychophysics"),
+    out: Annotated[Path, Option(help="A new folder, for the figure and psychophysics.json.")] = Path(
+        "runs/psychophysics"
+    ),
 ) -> None:
     """Show models the classic motion illusions, and say which human percepts they share."""
     from benchmark.lab.scorecard import run

@@ -88,13 +88,20 @@ class Report:
                 own[text] = self.stages[suite.name, result.model]
             if isinstance(suite, ProbedSuite):
                 vectors = from_rows(result.predictions, suite.probes, result.model)
-                own["Every probe, with the line of best fit and its 95% band, as in figure 3B."] = figures.scatter(vectors, suite.probes)
+                own["Every probe, with the line of best fit and its 95% band, as in figure 3B."] = figures.scatter(
+                    vectors, suite.probes
+                )
                 for clip, frame in self.frames[suite.name].items() if not suite.probes.second_order else ():
                     text = f"{' '.join(clip)}, as in figure 3C: red is nearer to the observers, blue to the truth."
                     own[text] = figures.closeness(frame, suite.probes, suite.probes.clips[clip], vectors)
             embedded = {text: _embed(image) for text, image in own.items()}
             models.append({"result": result, "table": tables.by_group(result), "pictures": embedded})
-        return {"suite": suite, "tables": tables.suite_tables(results)[len(results) :], "pictures": pictures, "models": models}
+        return {
+            "suite": suite,
+            "tables": tables.suite_tables(results)[len(results) :],
+            "pictures": pictures,
+            "models": models,
+        }
 
 
 def _strip(frame: np.ndarray, flows: dict[str, np.ndarray]) -> np.ndarray:
@@ -109,8 +116,12 @@ def _stages(model: Any, frames: np.ndarray) -> np.ndarray:
     activity = model.record(frames)
     flows = {stage: _shrunk(activity.flows[stage][0].permute(1, 2, 0).cpu().numpy()) for stage in names.STAGES}
     height, width = frames.shape[1:3]
-    links = [affinity_map(model, activity.nodes[stage], (width // 2, height // 2), (height, width)) for stage in names.STAGES]
+    links = [
+        affinity_map(model, activity.nodes[stage], (width // 2, height // 2), (height, width)) for stage in names.STAGES
+    ]
     heat = [heat_map(_shrunk(link)) for link in links]
     upper = _strip(frames[(len(frames) - 1) // 2], flows)
     lower = np.hstack([np.full_like(heat[0], 255), *heat])
-    return np.vstack([upper, np.pad(lower, ((0, 0), (0, upper.shape[1] - lower.shape[1]), (0, 0)), constant_values=255)])
+    return np.vstack(
+        [upper, np.pad(lower, ((0, 0), (0, upper.shape[1] - lower.shape[1]), (0, 0)), constant_values=255)]
+    )

@@ -13,7 +13,9 @@ def main(
     vary: Annotated[str, Option(help="A parameter and its values, such as depth=0.03,0.1,0.3,1 or speed=2,4,8.")],
     out: Annotated[Path, Option(help="A new folder.")],
     model: Annotated[list[str], Option(help="Any model that benchmark.score runs. Repeat it for several.")] = ["ours"],
-    set_: Annotated[list[str], Option("--set", help="Fix another parameter, such as size=60.", show_default=False)] = [],
+    set_: Annotated[
+        list[str], Option("--set", help="Fix another parameter, such as size=60.", show_default=False)
+    ] = [],
     speed: Annotated[str | None, Option(help="Pixels a frame: 4, or 0.5-9.")] = None,
     trials: Annotated[int, Option(min=1, max=10_000, help="Scenes at each value.")] = 12,
     seed: int = 0,

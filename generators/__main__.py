@@ -38,7 +38,10 @@ def main(
     speed: Annotated[str | None, Option(help="Initial speeds in pixels a frame: 4, or 0.5-9.")] = None,
     split: Annotated[str, Option(help="train, validation or test. Splits share no asset.")] = "train",
     preset: Annotated[
-        str | None, Option(help="paper (the default): piles of objects. training: a few large, tumbling ones. single: one of those.")
+        str | None,
+        Option(
+            help="paper (the default): piles of objects. training: a few large, tumbling ones. single: one of those."
+        ),
     ] = None,
     quality: Annotated[
         str | None, Option(help="draft, standard or paper. The default is standard, and draft for the training preset.")

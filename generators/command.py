@@ -12,10 +12,11 @@ from generators.errors import InputError
 Advance = Callable[[float], None]
 
 
-def run(main: Callable[..., Any]) -> None:
-    """Run ``main`` as a command: 2 for bad input, 1 for a failure of the system."""
+def run(*commands: Callable[..., Any]) -> None:
+    """Run a function as a command, or several as subcommands: 2 for bad input, 1 for a failure of the system."""
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.command()(main)
+    for function in commands:
+        app.command()(function)
     try:
         app()
     except (InputError, OSError) as error:

@@ -16,7 +16,9 @@ def evidence(before: np.ndarray, now: np.ndarray, after: np.ndarray, ground: np.
     """
     changes = []
     for other, step in ((before, ground), (after, -ground)):
-        aligned = cv2.warpAffine(other, np.column_stack([np.eye(2), step]), now.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+        aligned = cv2.warpAffine(
+            other, np.column_stack([np.eye(2), step]), now.shape[1::-1], borderMode=cv2.BORDER_REPLICATE
+        )
         changes.append(cv2.cvtColor(cv2.absdiff(aligned, now), cv2.COLOR_RGB2GRAY))
     # Ground that an object has just left, or is about to cover, changes on one side only.
     change = changes[1] if (before == now).all() else np.minimum(*changes)

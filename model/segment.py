@@ -10,10 +10,18 @@ from generators.errors import InputError
 
 
 def main(
-    source: Annotated[Path, Argument(metavar="INPUT", help="A video, a GIF or a folder of frames. A DAVIS folder or one of our datasets is scored.")],
+    source: Annotated[
+        Path,
+        Argument(
+            metavar="INPUT",
+            help="A video, a GIF or a folder of frames. A DAVIS folder or one of our datasets is scored.",
+        ),
+    ],
     out: Annotated[Path, Option(help="A new folder.")],
     objects: Annotated[int, Option(help="Cut out up to this many.")] = 1,
-    point: Annotated[tuple[int, int] | None, Option(metavar="X Y", help="Also film the graph's links from this pixel.")] = None,
+    point: Annotated[
+        tuple[int, int] | None, Option(metavar="X Y", help="Also film the graph's links from this pixel.")
+    ] = None,
     model: Annotated[str, Option(help="ours, first-order, or a file from model.train.")] = "ours",
     device: Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps. A CUDA GPU if there is one.")] = None,
 ) -> None:

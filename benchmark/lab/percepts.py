@@ -40,7 +40,8 @@ def _unit(vectors: Any) -> np.ndarray:
 def _relative(model: Predict, stimuli: str, variant: str, reach: int, **parameters: Any) -> complex:
     """The mean flow at the centre, as a multiple of the physical velocity."""
     ratios = [
-        read(model(trial.variants[variant]()), trial.parameters["probe"], reach) / complex(*trial.parameters["velocity"])
+        read(model(trial.variants[variant]()), trial.parameters["probe"], reach)
+        / complex(*trial.parameters["velocity"])
         for trial in _trials(stimuli, **parameters)
     ]
     return complex(np.mean(ratios))
@@ -105,8 +106,14 @@ def low_contrast(model: Predict) -> Finding:
 
 
 PERCEPTS: dict[str, tuple[str, Callable[[Predict], Finding]]] = {
-    "reverse phi": ("motion against the displacement", partial(reversal, stimuli="reverse-phi", control="phi", variant="reverse_phi")),
-    "missing fundamental": ("motion against the displacement", partial(reversal, stimuli="missing-fundamental", control="square_wave", variant="missing_fundamental")),
+    "reverse phi": (
+        "motion against the displacement",
+        partial(reversal, stimuli="reverse-phi", control="phi", variant="reverse_phi"),
+    ),
+    "missing fundamental": (
+        "motion against the displacement",
+        partial(reversal, stimuli="missing-fundamental", control="square_wave", variant="missing_fundamental"),
+    ),
     "global Gabor motion": ("one velocity", global_motion),
     "plaids for Gabors": ("more local pooling", local_plaids),
     "diamond, whole": ("coherent motion", partial(diamond, variant="whole", coherent=True)),

@@ -65,6 +65,12 @@ def second_order(curves: dict[tuple[str, str, str], np.ndarray]) -> Figure:
         for number, name in enumerate(dict.fromkeys(key[0] for key in curves if key[1] == channel)):
             x, y = (tuning.selectivity(curves[name, channel, order]) for order in ("luminance", "drift-balanced"))
             axes.scatter(x, y, s=8, alpha=0.7, color=PALETTE[number % len(PALETTE)], label=literal(name))
-        axes.set(title=f"{channel} channel", xlabel="selectivity, luminance", ylabel="selectivity, drift-balanced", xlim=(0, 1), ylim=(0, 1))
+        axes.set(
+            title=f"{channel} channel",
+            xlabel="selectivity, luminance",
+            ylabel="selectivity, drift-balanced",
+            xlim=(0, 1),
+            ylim=(0, 1),
+        )
         axes.legend(loc="upper left")
     return figure

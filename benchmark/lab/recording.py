@@ -46,7 +46,10 @@ def electrode(subject: V1MTModel) -> tuning.Electrode:
         populations = {name: units**2 for name, units in channels.items()}
         populations |= {f"mt{number}": firing_rates(state) for number, state in enumerate(states) if number}
         margin = states[0].shape[-1] // 4
-        return {name: units[..., margin:-margin, margin:-margin].mean((2, 3)).cpu().numpy() for name, units in populations.items()}
+        return {
+            name: units[..., margin:-margin, margin:-margin].mean((2, 3)).cpu().numpy()
+            for name, units in populations.items()
+        }
 
     return record
 
@@ -56,7 +59,9 @@ def receptive_fields(subject: V1MTModel) -> dict[str, np.ndarray]:
     """The first-order units' filters, and their preferred velocities in the network's pixels."""
     banks: Any = subject.network.get_submodule("channels.first-order.energy.levels")
     return {
-        "velocities": torch.cat([bank.preferred_velocity() * 2**level for level, bank in enumerate(banks)]).cpu().numpy(),
+        "velocities": torch.cat([bank.preferred_velocity() * 2**level for level, bank in enumerate(banks)])
+        .cpu()
+        .numpy(),
         "gabors": torch.cat([bank.gabors() for bank in banks]).cpu().numpy(),
         "impulses": torch.cat([bank.impulse_responses() for bank in banks]).cpu().numpy(),
     }
@@ -77,7 +82,9 @@ def run(name: str, compared: list[str], out: Path) -> list[Table]:
             (other, channel, order): tuning.at_best_frequency(responses)[0]
             for other, trained in others.items()
             for order, kind in (("luminance", "gabor"), ("drift-balanced", "drift_balanced"))
-            for channel, responses in tuning.responses(electrode(trained), kind, COARSE_WAVELENGTHS, COARSE_FREQUENCIES, advance).items()
+            for channel, responses in tuning.responses(
+                electrode(trained), kind, COARSE_WAVELENGTHS, COARSE_FREQUENCIES, advance
+            ).items()
             if channel.endswith("order")
         }
         filters = receptive_fields(subject)
@@ -89,7 +96,10 @@ def run(name: str, compared: list[str], out: Path) -> list[Table]:
         }
         second_order = [
             dict(zip(("model", "channel", "grating"), key, strict=True))
-            | {"direction": float(tuning.selectivity(curve).mean()), "orientation": float(tuning.selectivity(curve, True).mean())}
+            | {
+                "direction": float(tuning.selectivity(curve).mean()),
+                "orientation": float(tuning.selectivity(curve, True).mean()),
+            }
             for key, curve in curves.items()
         ]
         record = {
@@ -112,7 +122,9 @@ def run(name: str, compared: list[str], out: Path) -> list[Table]:
 
     spread = [[f"{speed:.2f}" for speed in np.percentile(speeds, (5, 50, 95))]]
     return [
-        Table(f"Preferred speeds of {name}. Published: {PUBLISHED['receptive_fields']}", ["5%", "median", "95%"], spread),
+        Table(
+            f"Preferred speeds of {name}. Published: {PUBLISHED['receptive_fields']}", ["5%", "median", "95%"], spread
+        ),
         Table(
             f"Cells. Published: {PUBLISHED['cells']};\n{PUBLISHED['slant']}",
             ["", "component", "pattern", "unclassified", "median slant"],

@@ -30,11 +30,16 @@ def run(models: list[str], out: Path) -> Table:
         record = {
             "format": 1,
             "people_see": {percept: seen for percept, (seen, _) in PERCEPTS.items()},
-            "models": {name: {percept: asdict(found) for percept, found in own.items()} for name, own in findings.items()},
+            "models": {
+                name: {percept: asdict(found) for percept, found in own.items()} for name, own in findings.items()
+            },
         }
         atomic.write_text(folder / "psychophysics.json", json.dumps(record, indent=1))
         figures.save(_figure(findings), folder / "scorecard.png")
-    rows = [[percept, seen, *(_verdict(own[percept]) for own in findings.values())] for percept, (seen, _) in PERCEPTS.items()]
+    rows = [
+        [percept, seen, *(_verdict(own[percept]) for own in findings.values())]
+        for percept, (seen, _) in PERCEPTS.items()
+    ]
     totals = [f"{sum(found.shared for found in own.values())} of {len(PERCEPTS)}" for own in findings.values()]
     return Table("Does the model share the percept?", ["", "people see", *findings], [*rows, ["shared", "", *totals]])
 
@@ -47,7 +52,9 @@ def _figure(findings: Findings) -> Figure:
     figure = Figure((4.8 + 1.2 * len(findings), 4), layout="constrained")
     axes = figure.subplots()
     grid = np.array([list(own.values()) for own in findings.values()]).T
-    axes.imshow([[(0.7, 0.87, 0.95) if found.shared else (0.97, 0.85, 0.75) for found in row] for row in grid], aspect="auto")
+    axes.imshow(
+        [[(0.7, 0.87, 0.95) if found.shared else (0.97, 0.85, 0.75) for found in row] for row in grid], aspect="auto"
+    )
     for (row, column), found in np.ndenumerate(grid):
         axes.text(column, row, _verdict(found), ha="center", va="center")
     axes.set_xticks(range(len(findings)), map(figures.literal, findings), rotation=15)

@@ -37,7 +37,9 @@ def _varied(settings: StimulusSettings, parameter: str, value: float) -> Stimulu
     return replace(settings, parameters=settings.parameters | {parameter: value})
 
 
-def sweep(models: list[str], settings: StimulusSettings, parameter: str, values: list[float], trials: int, out: Path) -> Table:
+def sweep(
+    models: list[str], settings: StimulusSettings, parameter: str, values: list[float], trials: int, out: Path
+) -> Table:
     """Fill the new folder ``out`` with ``trials.csv``, ``thresholds.csv`` and ``curves.png``."""
     levels = {value: _varied(settings, parameter, value) for value in sorted(values)}
     if not all(["probe" in level.draw(0).parameters for level in levels.values()]):
@@ -58,7 +60,13 @@ def sweep(models: list[str], settings: StimulusSettings, parameter: str, values:
                             rows.append(
                                 {"model": adapter.name, "stimuli": settings.stimuli, "variant": variant, "trial": trial}
                                 | level.parameters
-                                | {parameter: value, "true_u": true.real, "true_v": true.imag, "u": seen.real, "v": seen.imag}
+                                | {
+                                    parameter: value,
+                                    "true_u": true.real,
+                                    "true_v": true.imag,
+                                    "u": seen.real,
+                                    "v": seen.imag,
+                                }
                                 | {"angular_error": error, "correct": int(error < 45)}
                             )
                     advance(1)
@@ -68,10 +76,17 @@ def sweep(models: list[str], settings: StimulusSettings, parameter: str, values:
         write_csv(folder / "thresholds.csv", [("model", "variant", f"threshold_{parameter}"), *found])
         figures.save(_figure(curves, parameter), folder / "curves.png")
     cells = [
-        [name, variant, UNDEFINED if value is None else f"{value:.3g}", *(f"{share:.0%}" for share in curves[name, variant])]
+        [
+            name,
+            variant,
+            UNDEFINED if value is None else f"{value:.3g}",
+            *(f"{share:.0%}" for share in curves[name, variant]),
+        ]
         for name, variant, value in found
     ]
-    return Table(f"Trials within 45°, by {parameter}", ["", "", "threshold", *(f"{value:g}" for value in levels)], cells)
+    return Table(
+        f"Trials within 45°, by {parameter}", ["", "", "threshold", *(f"{value:g}" for value in levels)], cells
+    )
 
 
 def _figure(curves: pd.DataFrame, parameter: str) -> Figure:

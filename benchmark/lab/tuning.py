@@ -60,7 +60,9 @@ def pattern_and_component(gabors: np.ndarray, plaids: np.ndarray) -> tuple[np.nd
 
 def classify(pattern: np.ndarray, component: np.ndarray) -> np.ndarray:
     """``pattern``, ``component`` or ``unclassified``, for each pair of partial correlations."""
-    z_pattern, z_component = np.arctanh(np.clip([pattern, component], -0.999999, 0.999999)) * np.sqrt(len(DIRECTIONS) - 3)
+    z_pattern, z_component = np.arctanh(np.clip([pattern, component], -0.999999, 0.999999)) * np.sqrt(
+        len(DIRECTIONS) - 3
+    )
     leads = [z_pattern - np.maximum(z_component, 0) > CRITERION, z_component - np.maximum(z_pattern, 0) > CRITERION]
     return np.select(leads, ["pattern", "component"], "unclassified")
 
@@ -88,4 +90,6 @@ def slant(fields: np.ndarray) -> np.ndarray:
         axis - (weights * axis).sum(axis=(1, 2), keepdims=True)
         for axis in (-np.log(WAVELENGTHS)[:, None], np.log(TEMPORAL_FREQUENCIES)[None])
     )
-    return np.asarray((weights * spatial * temporal).sum(axis=(1, 2)) / ((weights * spatial**2).sum(axis=(1, 2)) + 1e-6))
+    return np.asarray(
+        (weights * spatial * temporal).sum(axis=(1, 2)) / ((weights * spatial**2).sum(axis=(1, 2)) + 1e-6)
+    )

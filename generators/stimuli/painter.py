@@ -7,8 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from generators import layout, textures
 from generators.assets import Assets
 from generators.child import Report

@@ -57,7 +57,12 @@ class Batches(torch.utils.data.Dataset[Batch]):
         return [self._draw(rng, self.sources, self.recipe.crop, 0, validation=True) for _ in range(count)]
 
     def _draw(
-        self, rng: np.random.Generator, sources: list[tuple[Source, float]], crop: int, conflict: float, validation: bool
+        self,
+        rng: np.random.Generator,
+        sources: list[tuple[Source, float]],
+        crop: int,
+        conflict: float,
+        validation: bool,
     ) -> Batch:
         weights = np.array([weight for _, weight in sources])
         picks = rng.choice(len(sources), self.recipe.batch, p=weights / weights.sum())

@@ -96,7 +96,14 @@ def pile(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, props: 
     return rng.uniform(0, 0.4)
 
 
-def tumblers(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, props: Props, speed: Speed, counts: tuple[int, int] = (2, 4)) -> float:
+def tumblers(
+    scene: kb.Scene,
+    simulator: PyBullet,
+    rng: np.random.Generator,
+    props: Props,
+    speed: Speed,
+    counts: tuple[int, int] = (2, 4),
+) -> float:
     """The training scene: a few large weightless objects that tumble past a backdrop."""
     scene.gravity = (0, 0, 0)
     width, height = scene.resolution
@@ -124,7 +131,11 @@ def tumblers(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, pro
     return 0.0
 
 
-POPULATE: dict[str, Callable[..., float]] = {"paper": pile, "training": tumblers, "single": partial(tumblers, counts=(1, 1))}
+POPULATE: dict[str, Callable[..., float]] = {
+    "paper": pile,
+    "training": tumblers,
+    "single": partial(tumblers, counts=(1, 1)),
+}
 
 
 def _heading(rng: np.random.Generator) -> np.ndarray:

@@ -1,0 +1,84 @@
+"""The entries that the project makes itself."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import model
+from benchmark.adapters.classical import CLASSICAL
+from benchmark.data import second_order as experiment
+from benchmark.results import read_results
+from benchmark.scoring import ORIGINAL, PUBLISHED, score
+from generators.command import notice
+from leaderboard import reruns
+from leaderboard.entry import read_entry
+from leaderboard.submission import as_entry, submit, taken
+
+MAIN = ("second-order",)
+OFFLINE = (*MAIN, "second-order-hard", "kitti-sample")
+ALL_OFFLINE = (*OFFLINE, "second-order-synthetic", "second-order-novel", "second-order-novel-moving")
+MIX = "Painted layers (matte, glass and metal), shapes, gratings, and Kubric scenes of both materials"
+MATERIALS = ("diffuse", "non-diffuse")
+
+
+@dataclass(frozen=True)
+class House:
+    """A model, and the suites that it is run on without the internet."""
+
+    name: str
+    model: str
+    training_data: str
+    frames: int | None
+    suites: tuple[str, ...]
+    online: bool = False
+    """Its weights have to be downloaded."""
+
+
+def roster(experiment_folder: Path) -> Iterator[House]:
+    """Every model of the project's. The peers that ``benchmark.materials`` trained are in its folder."""
+    yield House("ours", "ours", MIX, 13, ALL_OFFLINE)
+    yield House("first-order", "first-order", MIX, 6, OFFLINE)
+    for material in MATERIALS:
+        scenes = f"200 {material} Kubric scenes, in the material experiment"
+        for network, frames in (("dual", 13), ("first-order", 6)):
+            yield House(f"{network}-{material}", f"{network}-{material}", scenes, frames, MAIN)
+        for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):
+            weights = experiment_folder / f"{peer}-{material}-seed0" / "weights.safetensors"
+            if weights.exists():
+                yield House(f"{title}, briefly trained here on {material}", str(weights), scenes, 2, MAIN)
+    for name in CLASSICAL:
+        yield House(name, name, "None", 2 if name in ("farneback", "dis") else 3, ALL_OFFLINE)
+    for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):
+        yield House(f"{title}, official weights", f"{peer}:sintel", "Its authors' Sintel checkpoint", 2, OFFLINE, True)
+
+
+def populate(folder: Path, experiment_folder: Path, online: bool) -> Iterator[Path]:
+    """Make whichever of the project's entries ``folder`` lacks, and yield their files."""
+    held = {(read_entry(path).name, suite) for (_, suite), path in taken(folder).items()}
+    if theirs := [PUBLISHED + name for name in experiment.PUBLISHED if (PUBLISHED + name, ORIGINAL) not in held]:
+        said = "As in Sun, Chen, Yang, Li and Nishida, Nature Machine Intelligence, 2025"
+        yield from submit(
+            (as_entry(r, training_data=said, saw_second_order=False) for r in score(theirs, [ORIGINAL])), folder
+        )
+    houses = [house for house in roster(experiment_folder) if online or not house.online]
+    for suite in (*ALL_OFFLINE, *[ORIGINAL] * online):
+        for house in houses:
+            if suite not in (*house.suites, ORIGINAL) or (house.name, suite) in held:
+                continue
+            notice(f"{house.name} on {suite}")
+            network = None if house.model in CLASSICAL else model.load(house.model)
+            # The experiment has scored its own arms already.
+            stored = Path(house.model).with_name("result.json")
+            known = (
+                [r for r in read_results(stored) if r.suite == suite] if house.model.endswith(".safetensors") else []
+            )
+            entry = as_entry(
+                (known or score([house.model], [suite], check=False))[0],
+                house.name,
+                training_data=house.training_data,
+                saw_second_order=False,
+                frames=house.frames,
+                parameters=sum(weight.numel() for weight in network.network.parameters()) if network else 0,
+            )
+            yield from submit([entry], folder)
+            reruns.record(entry, folder)

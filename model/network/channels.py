@@ -9,6 +9,7 @@ from model.network.motion_energy import DivisiveNormalisation, MotionEnergy
 from model.network.resampling import enlarge, halve
 
 UNITS = 256
+FEATURE_MAPS = 4
 FEATURE_FRAMES = 9
 """What the front end's unpadded convolutions leave of the window."""
 
@@ -106,8 +107,8 @@ class HigherOrderChannel(nn.Sequential):
     """Motion energy of learned features."""
 
     def __init__(self, width: int, linear: bool) -> None:
-        energy = EnergyPyramid((16, 32, 16), FEATURE_FRAMES, maps=8, stride=STRIDE // 4, floor=0.02)
-        super().__init__(FrontEnd(width, 8, linear), energy)
+        energy = EnergyPyramid((16, 32, 16), FEATURE_FRAMES, FEATURE_MAPS, stride=STRIDE // 4, floor=0.02)
+        super().__init__(FrontEnd(width, FEATURE_MAPS, linear), energy)
 
 
 class PlainChannel(nn.Module):

@@ -45,7 +45,7 @@ class Recipe:
         done = step / self.steps
         if not self.curriculum:
             return False, self.crop
-        growth = 0.5 if done < 0.015 else 0.75 if done < 0.45 else 1 if done < 0.9 else 1.25
+        growth = 0.5 if done < 0.015 else 0.75 if done < 0.7 else 1 if done < 0.95 else 1.25
         return done < 0.015, max(32, int(self.crop * growth) // 8 * 8)
 
     def conflict(self, step: int) -> float:

@@ -18,9 +18,8 @@ def main(
     from benchmark.clip_export import export, probed_suite
 
     export(probed_suite(suite, whole_frame), out)
-    print(
-        f"Fill in u and v, then run: python -m benchmark.score --suite {suite} --predictions {shlex.quote(str(out / 'predictions.csv'))}"
-    )
+    table = shlex.quote(str(out / "predictions.csv"))
+    print(f"Fill in u and v, then run: python -m benchmark.score --suite {suite} --predictions {table}")
 
 
 if __name__ == "__main__":

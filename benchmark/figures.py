@@ -59,7 +59,9 @@ def by_group(rows: Mapping[str, Scores], metric: str) -> Figure:
     axes.set_xticks(range(len(groups)), map(literal, groups), rotation=slant, ha="right" if slant else "center")
     axes.set_ylabel(metric)
     axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(bars, map(literal, rows), loc="outside upper center", ncols=4, frameon=False, fontsize=9)
+    figure.legend(
+        bars, [literal(name) for name in rows], loc="outside upper center", ncols=4, frameon=False, fontsize=9
+    )
     return figure
 
 
@@ -89,7 +91,8 @@ def closeness(frame: np.ndarray, probes: Probes, rows: Sequence[int] | np.ndarra
     axes = figure.subplots()
     axes.imshow(frame, alpha=0.6)
     axes.scatter(
-        *places.T,
+        places[:, 0],
+        places[:, 1],
         s=15 + 400 * np.abs(lean) / max(np.abs(lean).max(), 1),
         c=np.where(lean > 0, "red", "blue"),
         alpha=0.5,

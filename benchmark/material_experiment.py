@@ -23,6 +23,7 @@ from generators.errors import InputError, choose, require_extra
 from generators.generate import generate
 from generators.scenes.materials import NOISE_MATCHED
 from generators.scenes.settings import MATERIAL_SETS, SceneSettings
+from model.networks import NARROW
 from model.training.recipe import Recipe
 from model.training.run import train
 
@@ -66,7 +67,7 @@ ARMS = {
 class Budget:
     """What every arm gets."""
 
-    scenes: int = 200
+    scenes: int = 80
     steps: int = 400
     peer_steps: int = 300
     suite: str = "second-order"
@@ -77,7 +78,7 @@ class Budget:
         if arm.peer:  # RAFT needs 128 px, and both need a gentler rate.
             shared |= {"steps": self.peer_steps, "batch": 4, "crop": 128, "learning_rate": 1e-3}
         else:
-            shared |= {"steps": self.steps, "batch": 8, "crop": 96}
+            shared |= {"network": arm.network + NARROW, "steps": self.steps, "batch": 8, "crop": 96}
         return Recipe(**shared, curriculum=False, cue_conflict=0)
 
 
@@ -102,8 +103,7 @@ def run(out: Path, budget: Budget, arms: list[str], seeds: int, device: str = "a
             folder = out / f"{name}-seed{seed}"
             if not (folder / "result.json").exists():
                 notice(f"{name}, seed {seed}")
-                variants = MATERIALS if arm.material in MATERIALS else (arm.material,)
-                data = _render(out / "data" / "+".join(variants), variants, budget.scenes, "train") / arm.material
+                data = _render(out / "data" / "train", MATERIAL_SETS["all"], budget.scenes, "train") / arm.material
                 weights = train(budget.recipe(arm, data, seed), folder, device)
                 results = score([str(weights)], [suite, str(held_out)], check=False)
                 results[1].suite = "held-out diffuse scenes"

@@ -10,7 +10,7 @@ from generators import command
 
 def main(
     out: Annotated[Path, Option(help="The experiment's folder. The same command resumes it.")] = Path("runs/materials"),
-    scenes: Annotated[int, Option(min=1, help="Kubric scenes of each material.")] = 200,
+    scenes: Annotated[int, Option(min=1, help="Kubric scenes of each material.")] = 80,
     steps: Annotated[int, Option(help="Training steps of each V1-MT arm.")] = 400,
     peer_steps: Annotated[int, Option(help="Training steps of RAFT and GMFlow.")] = 300,
     seeds: Annotated[int, Option(min=1, max=100, help="Of each main arm. Controls get one.")] = 3,

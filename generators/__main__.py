@@ -25,7 +25,8 @@ def main(
     stimuli: Annotated[
         str | None,
         Option(
-            help="Paint clips: second-order, second-order-hard, second-order-novel, shapes, gratings, layers, reverse-phi, missing-fundamental, gabor-array, diamond, barber-pole, gabor or contrast-modulated."
+            help="Paint clips: second-order, second-order-hard, second-order-novel, shapes, gratings, layers, "
+            "reverse-phi, missing-fundamental, gabor-array, diamond, barber-pole, gabor or contrast-modulated."
         ),
     ] = None,
     out: Annotated[

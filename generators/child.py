@@ -87,7 +87,7 @@ def serve(function: Callable[..., Any]) -> None:
         replies.write(pickle.dumps((kind, value), protocol=5))
         replies.flush()
 
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         request = pickle.load(sys.stdin.buffer)
         try:
             send("result", function(lambda report: send("report", report), *request))

@@ -44,7 +44,7 @@ def photo_patch(rng: np.random.Generator, side: int, photo: np.ndarray) -> np.nd
     zoom = np.exp(rng.uniform(np.log(0.5), np.log(1.4)))
     centre = rng.uniform(0.2, 0.8, 2) * photo.shape[1::-1]
     angle = rng.uniform(0, 360) if rng.random() < 0.7 else 0.0
-    matrix = cv2.getRotationMatrix2D(tuple(centre), angle, zoom)
+    matrix: np.ndarray = cv2.getRotationMatrix2D(tuple(centre), angle, zoom)
     matrix[:, 2] += side / 2 - centre
     return cv2.warpAffine(photo, matrix, (side, side), borderMode=cv2.BORDER_REFLECT)
 

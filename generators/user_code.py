@@ -31,4 +31,4 @@ def load(file: Path, function: str, module_name: str) -> Callable[..., Any]:
     found = getattr(module, function, None)
     if not callable(found):
         raise InputError(f"{file} has no function named {function!r}")
-    return found  # type: ignore[no-any-return]
+    return found

@@ -72,7 +72,8 @@ class Video:
         """A pass without decoding. FFmpeg ends a truncated file quietly, so its promises are checked."""
         with self._open() as container:
             stream = container.streams.video[0]
-            self.rate = stream.average_rate or FRAME_RATE
+            rate = stream.average_rate or FRAME_RATE
+            self.rate = Fraction(rate.numerator, rate.denominator)
             count, start, end, cut = 0, float("inf"), 0.0, False
             for packet in container.demux():
                 if packet.size:

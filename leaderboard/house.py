@@ -7,6 +7,7 @@ from pathlib import Path
 import model
 from benchmark.adapters.classical import CLASSICAL
 from benchmark.data import second_order as experiment
+from benchmark.material_experiment import Budget
 from benchmark.results import read_results
 from benchmark.scoring import ORIGINAL, PUBLISHED, score
 from generators.command import notice
@@ -39,7 +40,7 @@ def roster(experiment_folder: Path) -> Iterator[House]:
     yield House("ours", "ours", MIX, 13, ALL_OFFLINE)
     yield House("first-order", "first-order", MIX, 6, OFFLINE)
     for material in MATERIALS:
-        scenes = f"200 {material} Kubric scenes, in the material experiment"
+        scenes = f"{Budget.scenes} {material} Kubric scenes, in the material experiment"
         for network, frames in (("dual", 13), ("first-order", 6)):
             yield House(f"{network}-{material}", f"{network}-{material}", scenes, frames, MAIN)
         for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):

@@ -11,11 +11,13 @@ from model import peers
 from model.network.architecture import ARCHITECTURES, Architecture
 from model.network.v1mt import V1MT
 
+NARROW = "@narrow"
+
 
 def describe(name: str) -> dict[str, Any]:
     """What a checkpoint records, so that ``build`` can make its network again."""
-    if name in ARCHITECTURES:
-        return {"architecture": asdict(ARCHITECTURES[name])}
+    if architecture := ARCHITECTURES.get(name.removesuffix(NARROW)):
+        return {"architecture": asdict(architecture.narrowed() if name.endswith(NARROW) else architecture)}
     if user_code.locate(name):
         return {"factory": name}
     peer, _, iterations = name.partition("@")

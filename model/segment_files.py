@@ -19,8 +19,8 @@ from generators.video import Video, frame_files, video_writer
 from model.graph import affinity_map
 from model.segmentation import MAX_OBJECTS, Segmenter
 
-_HUES = np.uint8([[(round(number * 158) % 256, 255, 255) for number in range(MAX_OBJECTS)]])
-PALETTE = np.vstack([(0, 0, 0), cv2.cvtColor(_HUES, cv2.COLOR_HSV2RGB_FULL)[0]]).astype(np.uint8)
+_HUES = np.array([[(number * 158 % 256, 255, 255) for number in range(MAX_OBJECTS)]], np.uint8)
+PALETTE = np.pad(cv2.cvtColor(_HUES, cv2.COLOR_HSV2RGB_FULL)[0], ((1, 0), (0, 0)))
 
 
 @dataclass(frozen=True)

@@ -14,13 +14,15 @@ def main(
     network: Annotated[
         str,
         Option(
-            help="dual, first-order, dual-linear, dual-frozen, plain-3d-cnn, a ptlflow network (raft@12 runs 12 iterations), or my_file.py:function."
+            help="dual, first-order, dual-linear, dual-frozen, plain-3d-cnn (dual@narrow is half as wide), "
+            "a ptlflow network (raft@12 runs 12 iterations), or my_file.py:function."
         ),
     ] = Recipe.network,
     data: Annotated[
         list[str],
         Option(
-            help="SOURCE or SOURCE=WEIGHT: layers, matte-layers, shapes, gratings, a dataset's folder (ours or MPI-Sintel's), a variant's folder, or a video. Repeat it for several."
+            help="SOURCE or SOURCE=WEIGHT: layers, matte-layers, shapes, gratings, a dataset's folder "
+            "(ours or MPI-Sintel's), a variant's folder, or a video. Repeat it for several."
         ),
     ] = list(Recipe.data),
     teacher: Annotated[str | None, Option(help="The model that labels the videos among --data.")] = None,

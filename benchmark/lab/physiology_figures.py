@@ -12,7 +12,7 @@ CLASS_COLOURS = {"component": PALETTE[0], "pattern": PALETTE[1], "unclassified":
 def receptive_fields(velocities: np.ndarray, gabors: np.ndarray, impulses: np.ndarray) -> Figure:
     """Some units in space and in space-time, and every unit's preferred velocity."""
     figure = Figure((10, 3.6), layout="constrained")
-    left, right = figure.subfigures(1, 2, width_ratios=(2, 1))
+    left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(2, 1))[0]
     left.suptitle("First-order units: x–y (odd rows), and x–t with time downward")
     grid = left.subplots(4, 8)
     for number, index in enumerate(np.linspace(0, len(gabors) - 1, 16).astype(int)):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,8 @@ def sweep(
 ) -> Table:
     """Fill the new folder ``out`` with ``trials.csv``, ``thresholds.csv`` and ``curves.png``."""
     levels = {value: _varied(settings, parameter, value) for value in sorted(values)}
-    if not all(["probe" in level.draw(0).parameters for level in levels.values()]):
+    firsts = [level.draw(0) for level in levels.values()]  # Every level, so that a bad one fails before the work.
+    if "probe" not in firsts[0].parameters:
         raise InputError(f"{settings.stimuli} is for training, and has no probe to report on")
     rows = []
     with atomic.new_folder(out) as folder, open_models(models) as adapters:
@@ -75,7 +77,7 @@ def sweep(
         write_csv(folder / "trials.csv", [list(rows[0]), *(row.values() for row in rows)])
         write_csv(folder / "thresholds.csv", [("model", "variant", f"threshold_{parameter}"), *found])
         figures.save(_figure(curves, parameter), folder / "curves.png")
-    cells = [
+    cells: list[list[Any]] = [
         [
             name,
             variant,

@@ -15,10 +15,10 @@ class Quality:
     """The most samples a pixel gets."""
     threshold: float
     """The noise at which a pixel stops early; 0 never stops."""
-    matched_samples: int
-    """The samples at which matte objects flicker as much as glass does at ``samples``."""
-    denoiser: str = "HIGH"
-    """The size of the denoising network."""
+    hurried: bool = False
+    """Takes the small denoiser, and a coarse map of the sky's light, which dulls a small sun."""
+    residue: float = 0
+    """The share of the raw noise that is put back. Denoised, even one sample of a matte scene is too clean."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,16 @@ class Preset:
 
 
 QUALITIES = {
-    "draft": Quality(samples=8, threshold=0, matched_samples=1, denoiser="FAST"),
-    "standard": Quality(samples=64, threshold=0.05, matched_samples=6),
-    "paper": Quality(samples=256, threshold=0.03, matched_samples=24),
+    "draft": Quality(samples=8, threshold=0, hurried=True),
+    "standard": Quality(samples=64, threshold=0.05),
+    "paper": Quality(samples=256, threshold=0.03),
 }
+NOISE_MATCHES = {
+    "draft": Quality(samples=1, threshold=0, hurried=True, residue=0.3),
+    "standard": Quality(samples=6, threshold=0),
+    "paper": Quality(samples=24, threshold=0),
+}
+"""What makes matte scenes flicker as much as glass does at each quality, by ``speed.flicker``."""
 PRESETS = {
     "paper": Preset(
         size=(768, 768),

@@ -58,9 +58,8 @@ def wave(position: np.ndarray, wavelength: float, phase: float = 0) -> np.ndarra
 
 def _dots(rng: np.random.Generator, x: np.ndarray, y: np.ndarray, size: float) -> np.ndarray:
     """Black and white squares, which repeat after 256."""
-    return np.asarray(
-        rng.choice(np.float32([-1, 1]), (256, 256))[(y // size).astype(int) % 256, (x // size).astype(int) % 256]
-    )
+    squares = rng.choice(np.array([-1, 1], np.float32), (256, 256))
+    return np.asarray(squares[(y // size).astype(int) % 256, (x // size).astype(int) % 256])
 
 
 def reverse_phi(

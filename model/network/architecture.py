@@ -1,6 +1,6 @@
 """The variants of the network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,10 @@ class Architecture:
     front_width: int = 32
     width: int = 96
     iterations: int = 4
+
+    def narrowed(self) -> "Architecture":
+        """Half as wide in the front end and in Stage II, with all of Stage I's units."""
+        return replace(self, front_width=self.front_width // 2, width=self.width // 2)
 
 
 ARCHITECTURES = {

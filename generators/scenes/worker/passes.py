@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
+import cv2
 import numpy as np
 import OpenEXR
 
@@ -41,7 +42,6 @@ class Passes:
         self.layer = scene.view_layers[0]
         scene.render.use_persistent_data = True
         scene.render.use_sequencer = False
-        scene.world.cycles.sampling_method = "MANUAL"
         scene.world.cycles.sample_map_resolution = 256
         scene.cycles.use_light_tree = False
         # Flicker is itself second-order motion, and a seed for each frame triples it.
@@ -52,8 +52,9 @@ class Passes:
     def geometry(self) -> Iterator[Geometry]:
         """Labels from one unfiltered ray a pixel, whatever the materials are."""
         cycles = self.scene.cycles
-        self._configure(samples=1, threshold=0, labels=True)
+        self._configure(Quality(samples=1, threshold=0), labels=True)
         cycles.device, cycles.filter_width, cycles.max_bounces = "CPU", 0.01, 0
+        self.scene.world.cycles.sampling_method = "NONE"
         self.layer.material_override = bpy.data.materials.new("labels")
         for path in self._render("OPEN_EXR_MULTILAYER", "exr"):
             with OpenEXR.File(str(path), separate_channels=True) as file:
@@ -67,19 +68,27 @@ class Passes:
             )
 
     def pictures(self, quality: Quality) -> Iterator[np.ndarray]:
-        """Denoised ``uint8`` RGB frames, in the solids' present materials."""
+        """``uint8`` RGB frames, in the solids' present materials."""
         cycles = self.scene.cycles
-        self._configure(quality.samples, quality.threshold, labels=False)
+        self._configure(quality, labels=False)
         cycles.device, cycles.filter_width, cycles.max_bounces = self.device, 1.5, 8
-        cycles.denoising_quality = quality.denoiser
+        cycles.denoising_quality = "FAST" if quality.hurried else "HIGH"
+        cycles.denoising_prefilter = "FAST" if quality.hurried else "ACCURATE"
+        self.scene.world.cycles.sampling_method = "MANUAL" if quality.hurried else "AUTOMATIC"
         self.layer.material_override = None
         for path in self._render("BMP", "bmp"):
-            yield formats.read_picture(path)
+            picture = formats.read_picture(path)
+            if quality.residue:
+                cycles.use_denoising = False
+                bpy.ops.render.render(write_still=True)
+                cycles.use_denoising = True
+                picture = cv2.addWeighted(picture, 1 - quality.residue, formats.read_picture(path), quality.residue, 0)
+            yield picture
 
-    def _configure(self, samples: int, threshold: float, labels: bool) -> None:
+    def _configure(self, quality: Quality, labels: bool) -> None:
         cycles, blurred = self.scene.cycles, self.motion_blur > 0 and not labels
-        cycles.samples, cycles.use_denoising = samples, not labels
-        cycles.use_adaptive_sampling, cycles.adaptive_threshold = threshold > 0, threshold
+        cycles.samples, cycles.use_denoising = quality.samples, not labels
+        cycles.use_adaptive_sampling, cycles.adaptive_threshold = quality.threshold > 0, quality.threshold
         self.layer.use_pass_vector = self.layer.use_pass_z = labels or blurred
         self.layer.use_pass_object_index = labels
         self.scene.render.use_compositing = blurred

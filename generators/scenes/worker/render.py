@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from generators import layout
 from generators.assets import Assets
 from generators.occlusion import find_occlusion
 from generators.scenes.materials import NOISE_MATCHED, Surface, draw_surface
-from generators.scenes.settings import PRESETS, QUALITIES, SceneSettings
+from generators.scenes.settings import NOISE_MATCHES, PRESETS, QUALITIES, SceneSettings
 from generators.scenes.worker.arrangement import Arrangement, arrange, focal_pixels
 from generators.scenes.worker.passes import Geometry, Passes
 from generators.scenes.worker.props import Props
@@ -41,9 +41,7 @@ def render_scene(
         surfaces = {}
         for variant in settings.variants:
             surfaces[variant] = dress(arrangement, settings, index, variant)
-            quality = QUALITIES[settings.quality]
-            if variant == NOISE_MATCHED:
-                quality = replace(quality, samples=quality.matched_samples, threshold=0)
+            quality = (NOISE_MATCHES if variant == NOISE_MATCHED else QUALITIES)[settings.quality]
             for frame, picture in enumerate(passes.pictures(quality)):
                 write(variant, frame, picture)
                 advance(1 / len(arrangement.frames) / len(settings.variants))

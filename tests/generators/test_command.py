@@ -1,0 +1,80 @@
+import av
+import numpy as np
+import pytest
+
+from generators import formats, layout
+from generators.dataset import Dataset
+
+SMALL = "generators --stimuli layers --size 48 --frames 3"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("", "exactly one"),
+        ("--materials wood", "unknown materials 'wood'"),
+        ("--material wood", "unknown material 'wood'"),
+        ("--materials paired --quality best", "unknown quality"),
+        ("--materials paired --size 99999", "each side"),
+        ("--materials paired --size big", "--size"),
+        ("--materials paired --frames 1", "frames"),
+        ("--materials paired --shard 2/2", "counts from 0"),
+        ("--materials paired --speed 9-1", "highest speed"),
+        ("--materials paired --scenes 0", "scenes"),
+        ("--materials paired --meshes .", "holds no .obj"),
+        ("--materials paired --manifest none.json", "manifest"),
+        ("--stimuli shapes --quality draft", "does not apply"),
+        ("--stimuli second-order --set depth=7", "depth"),
+        ("--stimuli second-order --set colour=1", "unknown parameter"),
+        ("--stimuli second-order --speed 150", "would leave"),
+        ("--stimuli layers --size 4096 --frames 2000", "pixels in all"),
+        ("--stimuli layers --colour", "No such option"),
+    ],
+)
+def test_a_bad_option_is_named_and_nothing_is_written(options, cause, cli, tmp_path):
+    assert cli(f"generators {options}").refused(cause)
+    assert not list(tmp_path.iterdir())
+
+
+def test_another_runs_folder_is_left_alone(cli, tmp_path, contents):
+    cli(f"{SMALL} --scenes 2 --out d")
+    before = contents(tmp_path)
+    assert cli(f"{SMALL} --seed 1 --out d").refused("another run", "seed: 0 there, 1 here")
+    assert cli(f"{SMALL} --out d/flow").refused("other files")
+    assert contents(tmp_path) == before
+
+
+def test_shards_and_resumption_give_the_same_files(cli, tmp_path, contents):
+    cli(f"{SMALL} --scenes 5 --out plain")
+    cli(f"{SMALL} --scenes 5 --shard 1/2 --out", "é shards")
+    assert "3 scenes made, 2 already there" in cli(f"{SMALL} --scenes 5 --out", "é shards").out
+    assert contents(tmp_path / "é shards") == contents(tmp_path / "plain")
+
+
+def test_a_full_disk_keeps_finished_scenes(cli, tmp_path, contents, monkeypatch):
+    cli(f"{SMALL} --scenes 1 --out d")
+    before = contents(tmp_path)
+    monkeypatch.setattr(layout, "frame_path", lambda *arguments: tmp_path / "/dev/full")
+    ran = cli(f"{SMALL} --scenes 3 --out d")
+    assert ran.status == 1 and "No space left" in ran.err
+    assert contents(tmp_path) == before
+
+
+def test_preview_shows_every_scene_and_replaces_nothing(cli, tmp_path):
+    cli(f"{SMALL} --scenes 2 --out d")
+    assert cli("generators.preview d").status == 0
+    assert formats.picture_size(tmp_path / "d/preview.png") == (2 * 256 + 104, 2 * 276)
+    with av.open(tmp_path / "d/preview.mp4") as video:
+        assert len(list(video.decode(video=0))) == 4
+    assert cli("generators.preview d").refused("--overwrite")
+    assert Dataset(tmp_path / "d").variants == ["layers"]
+
+
+def test_sintels_layout_is_read(tmp_path, pan):
+    frames = pan(2, 0, frames=3)
+    for t in range(3):
+        layout.write_frame(tmp_path, "clean", "alley", t + 1, frames[t])
+    for t in range(2):
+        layout.write_frame(tmp_path, "flow", "alley", t + 1, np.full((96, 128, 2), t))
+    (clip,) = Dataset(tmp_path)
+    assert (clip.frames == frames).all() and clip.flow[1].min() == 1 and clip.mask is None

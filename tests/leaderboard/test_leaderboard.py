@@ -1,0 +1,113 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from benchmark.results import Document, Provenance, Result
+from benchmark.suites import open_suite
+
+SUITE = open_suite("second-order-synthetic")
+AWKWARD = ['<img src=x onerror="alert(1)">', "../../up 'there'", "=1+1"]
+
+
+@pytest.fixture
+def submit(cli, tmp_path):
+    def run(name, noise=2.0, *options, saw="no", edit=lambda result: None):
+        vectors = SUITE.probes.truth + np.random.default_rng(len(name)).normal(0, noise, (280, 2))
+        scores, provenance = SUITE.evaluate(vectors).scores(), Provenance(suite_version=SUITE.version)
+        result = Result(
+            model=name, suite=SUITE.name, predictions=SUITE.rows(vectors), provenance=provenance, **dict(scores)
+        )
+        edit(result)
+        Document(results=[result]).write(tmp_path / "result.json")
+        return cli(f"leaderboard submit result.json --saw-second-order {saw} --training-data", name, *options)
+
+    return run
+
+
+def test_a_second_entry_of_a_name_replaces_nothing(submit, tmp_path, contents):
+    assert submit("Mine").status == 0
+    before = contents(tmp_path / "leaderboard")
+    assert submit(" mine ", 1).refused("already")
+    assert contents(tmp_path / "leaderboard") == before and len(before) == 1
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda result: result.summary.update(r_gt=0.999), "its vectors give"),
+        (lambda result: result.predictions.pop(), "no row for"),
+        (lambda result: setattr(result.provenance, "suite_version", "0"), "version 0"),
+        (lambda result: setattr(result, "suite", "my-folder"), "unknown leaderboard suite"),
+        (lambda result: setattr(result, "model", "published:mine"), "only the authors'"),
+    ],
+)
+def test_a_false_result_is_refused(edit, cause, submit, tmp_path):
+    assert submit("mine", edit=edit).refused(cause)
+    assert not (tmp_path / "leaderboard").exists()
+
+
+def test_a_code_link_is_a_web_address(submit):
+    assert submit("mine", 2, "--code", "javascript:alert(1)").refused("code")
+
+
+def test_check_finds_edits_copies_and_oversized_files(submit, cli, tmp_path):
+    path = tmp_path / submit("mine").out.strip()
+    assert "1 entries are sound" in cli("leaderboard check").out
+    entry = json.loads(path.read_text())
+    path.with_name("copy.json").write_text(json.dumps(entry))
+    path.with_name("big.json").write_text(" " * 2**21)
+    entry["predictions"][0]["u"] += 9
+    path.with_name("edited.json").write_text(json.dumps(entry | {"name": "edited"}))
+    assert cli("leaderboard check").refused("are both entries", "big.json is larger", "edited.json claims")
+
+
+def test_a_rerun_marks_only_the_entry_that_it_reproduces(submit, cli, tmp_path, monkeypatch):
+    from leaderboard import reruns
+
+    honest, other = (tmp_path / submit(name).out.strip() for name in ("honest", "not"))
+    submit("honest")
+    monkeypatch.setattr(
+        reruns, "score", lambda *_: Document.model_validate_json((tmp_path / "result.json").read_text()).results
+    )
+    assert cli("leaderboard rerun --model dis", other).refused("does not reproduce")
+    assert cli("leaderboard rerun --model dis", honest).status == 0
+    cli("leaderboard build --out site")
+    with (tmp_path / "site/leaderboard.csv").open() as file:
+        statuses = {row["name"]: row["status"] for row in csv.DictReader(file)}
+    assert statuses == {"honest": "run by a maintainer", "not": "self-reported"}
+
+
+@pytest.mark.slow
+def test_the_site_in_a_browser(submit, cli, page, tmp_path):
+    for name, noise in zip(AWKWARD, (1, 4, 4.02), strict=True):
+        submit(name, noise)
+    submit("coached", 0.1, saw="yes")
+    assert cli("leaderboard build --out site").status == 0
+    assert len(list(tmp_path.glob("site/models/*.html"))) == len(list(tmp_path.glob("leaderboard/entries/*.json"))) == 4
+    with (tmp_path / "site/leaderboard.csv").open() as file:
+        assert {row["name"] for row in csv.DictReader(file)} == {*AWKWARD[:2], "'=1+1", "coached"}
+
+    page.goto((tmp_path / "site/index.html").as_uri())
+    names = page.locator("[data-entry] th")
+    ranked = names.all_inner_texts()
+    assert (ranked[0], ranked[3]) == (AWKWARD[0], "coached")
+    assert page.locator(".level").all_inner_texts() == ["≈3", "≈2"]
+    page.wait_for_function("[...document.querySelectorAll('video')].filter((v) => v.currentTime > 0).length == 7")
+    for _ in range(2):
+        page.get_by_role("button", name="r_gt").press("Enter")
+    assert names.all_inner_texts() == [*ranked[2::-1], "coached"]
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.get_by_role("link", name=AWKWARD[0]).click()
+    assert page.inner_text("h1") == AWKWARD[0] and page.locator("svg .dots").count() == 3
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.download
+def test_the_projects_own_entries_are_sound(cli):
+    entries = Path(__file__).parents[2] / "leaderboard/entries"
+    assert f"{len(list(entries.glob('*.json')))} entries are sound" in cli("leaderboard check --entries", entries).out
+    assert all(not json.loads(path.read_text())["predictions"] for path in entries.glob("published-*.json"))

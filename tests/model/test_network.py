@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+import torch
+from scipy import ndimage
+
+from model import networks
+from model.network import integration
+from model.network.architecture import ARCHITECTURES
+from model.network.channels import FrontEnd
+from model.network.motion_energy import MotionEnergy
+from model.network.resampling import halve
+
+
+def grating(frequency, theta, speed):
+    t, y, x = torch.meshgrid(torch.arange(6), torch.arange(31), torch.arange(31), indexing="ij")
+    return torch.sin(2 * torch.pi * frequency * (x * np.cos(theta) + y * np.sin(theta) - speed * t))[:, None]
+
+
+@pytest.mark.parametrize("unit", [0, 3, 10, 21, 46, 63])
+@torch.no_grad()
+def test_a_motion_energy_unit_prefers_its_own_direction_and_speed(unit):
+    bank = MotionEnergy(16, frames=6)
+    frequency, (u, v) = bank.spatial_frequency[unit // 4].item(), bank.preferred_velocity()[unit].tolist()
+    theta, speed = np.arctan2(v, u), np.hypot(u, v)
+
+    def best(gratings):
+        return bank(torch.stack(gratings)).flatten(1, 2)[:, unit, 15, 15].argmax()
+
+    assert best([grating(frequency, theta + turn, speed) for turn in np.arange(12) * np.pi / 6]) == 0
+    assert best([grating(frequency, theta, speed * factor) for factor in (1, 0, 0.5, 0.75, 1.33, 2, -1)]) == 0
+
+
+def test_halving_is_a_gaussian_pyramid():
+    picture = np.random.default_rng(0).random((13, 18), np.float32)
+    taps = np.array([1, 4, 6, 4, 1]) / 16
+    expected = ndimage.convolve(picture, np.outer(taps, taps), mode="nearest")[::2, ::2]
+    assert halve(torch.from_numpy(picture)).numpy() == pytest.approx(expected, abs=1e-6)
+
+
+@torch.no_grad()
+def test_the_graph_is_equation_5():
+    torch.manual_seed(0)
+    graph, state = integration.MotionGraph(8), torch.randn(1, 8, 5, 6)
+    nodes = graph.projection(state).flatten(2)[0].T
+    adjacency = torch.exp(10 * graph.sharpness_logit.sigmoid() * torch.cosine_similarity(nodes[:, None], nodes, dim=2))
+    scale = torch.diag(adjacency.sum(1) ** -0.5)
+    expected = scale @ adjacency @ scale @ state.flatten(2)[0].T
+    assert torch.allclose(graph(state).flatten(2)[0].T, expected, atol=1e-4)
+
+
+@torch.no_grad()
+def test_the_linear_control_is_linear():
+    torch.manual_seed(0)
+    front, (a, b) = FrontEnd(8, 4, linear=True), torch.rand(2, 1, 16, 3, 32, 32)
+    assert torch.allclose(front((a + b) / 2), (front(a) + front(b)) / 2, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", [*ARCHITECTURES, "dual@narrow"])
+def test_every_architecture_has_gradients_at_odd_sizes(name):
+    network = networks.build(networks.describe(name))
+    stages = network(torch.rand(1, 16, 3, 33, 47))
+    assert [tuple(flow.shape) for flow in stages] == [(1, 2, 5, 6)] * 5
+    stages[-1].sum().backward()
+    assert all(weight.grad.isfinite().all() for weight in network.parameters() if weight.requires_grad)

@@ -1,0 +1,60 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import model
+from benchmark.data import store
+from generators.errors import InputError
+from model.peers import Peer
+
+RAFT_SMALL = store.folder().absolute() / "weights" / "raft-small.pth"
+
+
+@pytest.mark.skipif(not RAFT_SMALL.exists(), reason="needs a trained RAFT-small in MULTIORDER_DATA/weights")
+@pytest.mark.parametrize(("height", "width"), [(67, 93), (131, 173)])
+def test_raft_recovers_a_translation_at_odd_sizes(height, width, pan):
+    flow = model.load(f"raft_small:{RAFT_SMALL}")(pan(4, -3, frames=4, height=height, width=width))
+    assert flow.shape == (height, width, 2)
+    assert np.median(flow, axis=(0, 1)) == pytest.approx((4, -3), abs=0.2)
+
+
+def test_gmflow_runs_the_saved_weights_on_the_middle_pair_in_bgr(tmp_path, pan):
+    import ptlflow
+
+    network, frames = ptlflow.get_model("gmflow").eval(), pan(2, 1, frames=5, height=128)
+    torch.save({"model": network.state_dict()}, tmp_path / "gmflow.pth")
+    with torch.no_grad():
+        expected = network({"images": torch.tensor(frames[2:4, ..., ::-1].copy()).permute(0, 3, 1, 2)[None] / 255})
+    flow = model.load(f"gmflow:{tmp_path / 'gmflow.pth'}")(frames)
+    assert flow == pytest.approx(expected["flows"][0, 0].permute(1, 2, 0).numpy(), abs=0.02)
+
+
+def test_videoflow_gets_the_frames_on_both_sides():
+    peer, seen = Peer("videoflow_bof").eval(), []
+    peer.network.register_forward_pre_hook(lambda module, inputs: seen.append(inputs[0]["images"][0, :, 0, 0, 0] * 16))
+    with torch.no_grad():
+        flow = peer(torch.arange(16.0).view(1, 16, 1, 1, 1).expand(1, 16, 3, 128, 128) / 16)[-1]
+    assert seen[0].tolist() == [6, 7, 8] and flow.shape == (1, 2, 128, 128)
+
+
+def test_a_checkpoint_is_never_unpickled(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    torch.save({"state_dict": Trap()}, tmp_path / "a.pth")
+    with pytest.raises(InputError, match="plain tensors"):
+        model.load(f"raft:{tmp_path / 'a.pth'}")
+    assert not (tmp_path / "ran").exists()
+
+
+def test_official_weights_that_cannot_be_had_name_their_command(tmp_path, serve, monkeypatch):
+    monkeypatch.setenv("TORCH_HOME", str(tmp_path))
+    peer = Peer("raft")
+    peer.network.pretrained_checkpoints = {"sintel": f"{serve(tmp_path).url}/raft-sintel-fb44381e.ckpt"}
+    with pytest.raises(InputError, match="curl -L"):
+        peer.load_weights()
+    assert not Path(tmp_path, "hub").exists()

@@ -105,8 +105,8 @@ def video_writer(path: Path, rate: Fraction = FRAME_RATE) -> Iterator[Callable[[
 
         def append(frame: np.ndarray) -> None:
             even = np.pad(frame, ((0, len(frame) % 2), (0, frame.shape[1] % 2), (0, 0)), mode="edge")
-            if not stream.codec_context.is_open:
-                stream.height, stream.width = even.shape[:2]
+            if not stream.cctx.is_open:
+                stream.cctx.height, stream.cctx.width = even.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(even, format="rgb24")))
 
         yield append

@@ -21,9 +21,7 @@ def main(suite: list[str] = ["second-order", "second-order-hard"], clips: int = 
         own, megabytes = command_cost("benchmark.score", "--model", "change-centroid", "--suite", name)
         each = [cpu_seconds(partial(peer, opened.frames(clip))) for clip in opened.clips[:clips]]
         theirs = float(np.median(each)) * len(opened.clips)
-        print(
-            f"{name}: the harness {own:.1f} s in {megabytes:.0f} MB, RAFT {theirs:.0f} s, a share of {own / theirs:.3f}"
-        )
+        print(f"{name}: the harness {own:.1f} s in {megabytes:.0f} MB, RAFT {theirs:.0f} s: {own / theirs:.3f}")
 
 
 if __name__ == "__main__":

@@ -93,7 +93,8 @@ class Files(SimpleHTTPRequestHandler):
     def do_GET(self):
         path = Path(self.translate_path(self.path))
         if not path.is_file():
-            return self.send_error(404)
+            self.send_error(404)
+            return
         data, asked = path.read_bytes(), self.headers["Range"]
         self.server.ranges.append(asked)
         self.send_response(206 if asked else 200)

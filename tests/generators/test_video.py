@@ -11,7 +11,7 @@ from generators.video import Video
 def encode(path, frames, codec, **options):
     with av.open(path, "w", options=options) as container:
         stream = container.add_stream(codec, 30)
-        stream.height, stream.width = frames.shape[1:3]
+        stream.cctx.height, stream.cctx.width = frames.shape[1:3]
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
         container.mux(stream.encode())

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmark.results import Document, Provenance, Result
+from benchmark.results import Document, Provenance, Result, read_results
 from benchmark.suites import open_suite
 
 SUITE = open_suite("second-order-synthetic")
@@ -69,9 +69,7 @@ def test_a_rerun_marks_only_the_entry_that_it_reproduces(submit, cli, tmp_path, 
 
     honest, other = (tmp_path / submit(name).out.strip() for name in ("honest", "not"))
     submit("honest")
-    monkeypatch.setattr(
-        reruns, "score", lambda *_: Document.model_validate_json((tmp_path / "result.json").read_text()).results
-    )
+    monkeypatch.setattr(reruns, "score", lambda *_: read_results(tmp_path / "result.json"))
     assert cli("leaderboard rerun --model dis", other).refused("does not reproduce")
     assert cli("leaderboard rerun --model dis", honest).status == 0
     cli("leaderboard build --out site")

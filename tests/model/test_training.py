@@ -60,9 +60,8 @@ def test_a_teacher_labels_video_and_a_checkpoint_is_the_start(cli, tmp_path, pan
     assert cli(options).refused("--teacher")
     assert cli(f"{options} --teacher ours --start ours").status == 0
     assert np.median(Dataset(tmp_path / "run/labelled/0")[0].flow[1, ..., 0]) == pytest.approx(2, abs=0.7)
-    assert model.load(tmp_path / "run/weights.safetensors")(pan(2, 0)) == pytest.approx(
-        model.load()(pan(2, 0)), abs=0.1
-    )
+    tuned = model.load(tmp_path / "run/weights.safetensors")
+    assert tuned(pan(2, 0)) == pytest.approx(model.load()(pan(2, 0)), abs=0.1)
 
 
 def test_raft_trains_through_the_same_loop(cli, tmp_path, pan):

@@ -42,15 +42,16 @@ lint: install
 # Each target below rebuilds shipped weights, data included. Run it again to resume.
 weights: ours first-order arms
 
-KUBRIC := runs/materials/data/train
+KUBRIC := runs/kubric/train
 PAINTED := --data layers=10 --data matte-layers=3 --data shapes=0.5 --data gratings=0.4
-MIX := $(PAINTED) --data $(KUBRIC)/non-diffuse=0.6 --data $(KUBRIC)/diffuse=0.4
+MIX := --data layers=5 --data spinning-layers=4 --data panes=3 --data matte-layers=3.5 --data shapes=0.4 \
+	--data gratings=0.3 --data $(KUBRIC)/non-diffuse=0.6 --data $(KUBRIC)/diffuse=0.4
 RENDER := $(PYTHON) -m generators --materials all --preset training --scenes 80 --out $(KUBRIC)
 
 ours: install
 	$(RENDER)
 	$(PYTHON) -m model.train --out runs/ours-painted --steps 1500 $(PAINTED)
-	$(PYTHON) -m model.train --out runs/ours --steps 4000 --start runs/ours-painted/weights.safetensors --seed 1 $(MIX)
+	$(PYTHON) -m model.train --out runs/ours --steps 4400 --start runs/ours-painted/weights.safetensors --seed 1 $(MIX)
 	$(PYTHON) -m model.ship runs/ours ours
 
 first-order: install

@@ -32,9 +32,14 @@ def main() -> None:
     usage = f"Usage: multiorder COMMAND [--help]\n\nCommands: {', '.join(COMMANDS)}"
     if name in ("--help", "-h"):
         print(usage)
-    elif name in COMMANDS:
+        sys.exit(0)
+    if name in COMMANDS:
         del sys.argv[1]
         runpy.run_module(COMMANDS[name], run_name="__main__", alter_sys=True)
     else:
         print(f"error: unknown command {name!r}\n{usage}", file=sys.stderr)
         sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

@@ -82,8 +82,8 @@ class Budget:
         return Recipe(**shared, curriculum=False, cue_conflict=0)
 
 
-def run(out: Path, budget: Budget, arms: list[str], seeds: int, device: str = "auto") -> Table:
-    """Render, train and score whatever ``out`` lacks; then write ``materials.json`` and the figure."""
+def run(out: Path, scenes: Path, budget: Budget, arms: list[str], seeds: int, device: str = "auto") -> Table:
+    """Render what the folder ``scenes`` lacks, train and score what ``out`` lacks, and write ``materials.json`` and the figure."""
     chosen = {name: choose(ARMS, name, "arm") for name in arms or ARMS}
     if any(arm.peer for arm in chosen.values()):
         require_extra("baselines", "ptlflow")
@@ -94,7 +94,7 @@ def run(out: Path, budget: Budget, arms: list[str], seeds: int, device: str = "a
     for arm in chosen.values():
         budget.recipe(arm, out, 0)
     run_folder.claim(out / "experiment.json", asdict(budget))
-    held_out = _render(out / "data" / "validation", MATERIALS, HELD_OUT_SCENES, "validation") / "diffuse"
+    held_out = _render(scenes / "validation", MATERIALS, HELD_OUT_SCENES, "validation") / "diffuse"
     runs: dict[str, list[list[Result]]] = {}
     for seed in range(seeds):
         for name, arm in chosen.items():
@@ -103,7 +103,7 @@ def run(out: Path, budget: Budget, arms: list[str], seeds: int, device: str = "a
             folder = out / f"{name}-seed{seed}"
             if not (folder / "result.json").exists():
                 notice(f"{name}, seed {seed}")
-                data = _render(out / "data" / "train", MATERIAL_SETS["all"], budget.scenes, "train") / arm.material
+                data = _render(scenes / "train", MATERIAL_SETS["all"], budget.scenes, "train") / arm.material
                 weights = train(budget.recipe(arm, data, seed), folder, device)
                 results = score([str(weights)], [suite, str(held_out)], check=False)
                 results[1].suite = "held-out diffuse scenes"

@@ -10,6 +10,7 @@ from generators import command
 
 def main(
     out: Annotated[Path, Option(help="The experiment's folder. The same command resumes it.")] = Path("runs/materials"),
+    data: Annotated[Path, Option(help="Where the scenes are rendered.")] = Path("runs/kubric"),
     scenes: Annotated[int, Option(min=1, help="Kubric scenes of each material.")] = 80,
     steps: Annotated[int, Option(help="Training steps of each V1-MT arm.")] = 400,
     peer_steps: Annotated[int, Option(help="Training steps of RAFT and GMFlow.")] = 300,
@@ -23,7 +24,7 @@ def main(
     """Train each network on diffuse and on non-diffuse scenes, and score it on second-order motion."""
     from benchmark.material_experiment import Budget, run
 
-    print(run(out, Budget(scenes, steps, peer_steps, suite), arm, seeds, device))
+    print(run(out, data, Budget(scenes, steps, peer_steps, suite), arm, seeds, device))
     command.notice(f"The figures and materials.json are in {out}")
 
 

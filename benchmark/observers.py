@@ -52,6 +52,10 @@ def with_observers(files: Sequence[Path], suites: Sequence[Suite] = ()) -> list[
     options = suite.options | {"observers": len(answers), "scenes": int(scenes)}
     return [
         replace(
-            suite, probes=replace(probes, observers=np.stack(answers)), whole=suite.probes, note=note, options=options
+            suite,
+            probes=replace(probes, observers=np.stack(answers), pooled=None),
+            whole=suite.probes,
+            note=note,
+            options=options,
         )
     ]

@@ -21,8 +21,8 @@ def main(
     data: Annotated[
         list[str],
         Option(
-            help="SOURCE or SOURCE=WEIGHT: layers, matte-layers, shapes, gratings, a dataset's folder "
-            "(ours or MPI-Sintel's), a variant's folder, or a video. Repeat it for several."
+            help="SOURCE or SOURCE=WEIGHT: layers, spinning-layers, panes, matte-layers, shapes, gratings, "
+            "a dataset's folder (ours or MPI-Sintel's), a variant's folder, or a video. Repeat it for several."
         ),
     ] = list(Recipe.data),
     teacher: Annotated[str | None, Option(help="The model that labels the videos among --data.")] = None,

@@ -1,5 +1,7 @@
 """Matte, glass and metal blobs over a textured backdrop: cheap stand-ins for natural video."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -8,8 +10,13 @@ from generators.stimuli import optics, outlines, paths
 from generators.stimuli.stimulus import Canvas, Layer, Stimulus, blend
 
 
-def layers(rng: np.random.Generator, canvas: Canvas, specular: float = 0.7) -> Stimulus:
-    """Up to three blobs, of which the share ``specular`` refract or reflect."""
+def layers(
+    rng: np.random.Generator,
+    canvas: Canvas,
+    specular: float = 0.7,
+    surface: Callable[..., optics.Specular] = optics.bumpy,
+) -> Stimulus:
+    """Up to three blobs, of which the share ``specular`` refract or reflect through ``surface``."""
     extent = np.array([canvas.width, canvas.height])
     side = int(1.5 * extent.max())
     backdrop = textures.random_texture(rng, side, canvas.photos)
@@ -23,7 +30,7 @@ def layers(rng: np.random.Generator, canvas: Canvas, specular: float = 0.7) -> S
             blobs.append((layer, optics.Matte(textures.random_texture(rng, len(layer.alpha), canvas.photos))))
         else:
             mirrored = textures.random_texture(rng, 96, canvas.photos) if rng.random() < 0.2 else None
-            blobs.append((layer, optics.random_specular(rng, layer, mirrored)))
+            blobs.append((layer, surface(rng, layer, mirrored)))
 
     def paint() -> np.ndarray:
         whole = slice(0, canvas.height), slice(0, canvas.width)

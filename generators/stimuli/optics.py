@@ -1,6 +1,6 @@
 """What a layer shows: its own texture, or the scene by way of a rigid, bumpy surface."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -35,6 +35,8 @@ class Specular:
     tint: np.ndarray
     surroundings: np.ndarray | None
     """What metal mirrors; ``None`` for glass."""
+    tilts: np.ndarray | None = None
+    """The deflection that the whole surface's slant adds in each frame, ``(T, 2)``."""
 
     def show(self, layer: Layer, frame: int, box: Box, scene: np.ndarray) -> np.ndarray:
         """The layer's colours in ``box``."""
@@ -42,6 +44,8 @@ class Specular:
         centre = layer.poses[frame, :2] @ (len(layer.alpha) // 2, len(layer.alpha) // 2, 1)
         y, x = (np.arange(side.start, side.stop, dtype=np.float32) for side in box)
         slopes = self.bumps.place(self.slopes, frame, box)
+        if self.tilts is not None:
+            slopes += self.tilts[frame]
         across = slopes[..., 0] + (x + self.curvature * (x - float(centre[0])))
         down = slopes[..., 1] + (y + self.curvature * (y - float(centre[1])))[:, None]
         source = scene if self.surroundings is None else self.surroundings
@@ -51,8 +55,8 @@ class Specular:
         return cv2.transform(seen, self.tint)
 
 
-def random_specular(rng: np.random.Generator, layer: Layer, surroundings: np.ndarray | None) -> Specular:
-    """A body between smooth and finely hammered, which tumbles slowly or fast."""
+def bumpy(rng: np.random.Generator, layer: Layer, surroundings: np.ndarray | None, slowest: float = 0.01) -> Specular:
+    """A body between smooth and finely hammered, which tumbles at ``slowest`` to one radian a frame."""
     assert layer.alpha is not None
     bump = np.exp(rng.uniform(np.log(1.5), np.log(24)))
     heights = textures.smooth_noise(rng, 160, bump, 1)[..., 0]
@@ -62,7 +66,7 @@ def random_specular(rng: np.random.Generator, layer: Layer, surroundings: np.nda
     if frost and rng.random() < 0.5:
         deflection *= 0.1
     # The near side of a body that turns by an angle a frame slides by that angle times its radius.
-    roll = rng.normal(0, np.exp(rng.uniform(np.log(0.01), np.log(1))), 2) * len(layer.alpha) / 2
+    roll = rng.normal(0, np.exp(rng.uniform(np.log(slowest), np.log(1))), 2) * len(layer.alpha) / 2
     rolled = np.tile(np.eye(3), (len(layer.poses), 1, 1))
     rolled[:, :2, 2] = (np.arange(len(rolled))[:, None] * roll) % 320 - 160
     tinted = rng.random() < (0.25 if surroundings is None else 0.7)
@@ -74,3 +78,12 @@ def random_specular(rng: np.random.Generator, layer: Layer, surroundings: np.nda
         tint=np.diag(rng.uniform(0.7, 1.1, 3) if tinted else np.ones(3)),
         surroundings=surroundings,
     )
+
+
+def flat(rng: np.random.Generator, layer: Layer, surroundings: np.ndarray | None) -> Specular:
+    """A slanted pane or a plane mirror. What it shows stays still, or sweeps past as it turns."""
+    body = bumpy(rng, layer, surroundings)
+    sweep = rng.normal(0, 25, 2) if rng.random() < 0.35 else np.zeros(2)
+    slant = rng.normal(0, np.exp(rng.uniform(np.log(0.7), np.log(12))), 2)
+    tilts = (slant + np.arange(len(layer.poses))[:, None] * sweep).astype(np.float32)
+    return replace(body, slopes=0 * body.slopes, curvature=0, tilts=tilts)

@@ -11,6 +11,7 @@ import numpy as np
 from generators import textures
 from generators.dataset import Dataset
 from generators.errors import InputError
+from generators.stimuli import optics
 from generators.stimuli.layers import layers
 from generators.stimuli.plain import gratings, shapes
 from generators.stimuli.stimulus import Canvas, Stimulus
@@ -56,6 +57,8 @@ class Painted:
 PAINTED = {
     "layers": Painted(layers),
     "matte-layers": Painted(partial(layers, specular=0)),
+    "panes": Painted(partial(layers, specular=1, surface=optics.flat)),
+    "spinning-layers": Painted(partial(layers, specular=1, surface=partial(optics.bumpy, slowest=0.2))),
     "shapes": Painted(shapes),
     "gratings": Painted(gratings, (0, 6)),
 }

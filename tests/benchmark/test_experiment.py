@@ -48,7 +48,7 @@ def test_an_observer_who_sets_the_true_velocity_scores_one(page, cli, tmp_path):
             page.reload()
             begin(page, calibrate=False)
     # Mid-grey is shown through the inverse of the measured gamma.
-    assert page.evaluate("document.body.style.background") == "rgb(186, 186, 186)"
+    assert page.evaluate("painter.levels[128]") == pytest.approx(255 * 0.502 ** (1 / 2.2), abs=1)
     with page.expect_download() as saved:
         answer(page, truth)
     saved.value.save_as(tmp_path / "s1.csv")

@@ -33,7 +33,8 @@ def test_correlations_agree_with_scipy(seed):
 def test_weights_are_repeats(seed):
     counts = np.random.default_rng(seed).integers(0, 4, 30)
     repeated = metrics.figures(*(v.repeat(counts, axis=0) for v in vectors(seed)), np.ones(counts.sum()))
-    assert metrics.figures(*vectors(seed), counts.astype(float)) == pytest.approx(repeated)
+    weighted = metrics.figures(*vectors(seed), counts.astype(float))
+    assert np.allclose(list(weighted.values()), list(repeated.values()))
 
 
 @given(SEEDS, st.floats(0.1, 10))

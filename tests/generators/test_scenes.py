@@ -8,6 +8,7 @@ import sys
 import tarfile
 import threading
 import time
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -24,6 +25,8 @@ from generators.scenes.materials import MATERIALS
 from generators.scenes.settings import SceneSettings
 
 pytestmark = pytest.mark.slow
+TALL = SceneSettings(quality="draft", size=(64, 192), frames=3, seed=2)
+"""Its camera moves, and sees the sky."""
 TINY = "generators --materials non-diffuse --preset training --size 32 --frames 3 --scenes 4"
 TINY_SETTINGS = SceneSettings(variants=("non-diffuse",), preset="training", size=(32, 32), frames=3)
 
@@ -31,7 +34,7 @@ TINY_SETTINGS = SceneSettings(variants=("non-diffuse",), preset="training", size
 @pytest.fixture(scope="module")
 def piles(tmp_path_factory):
     folder = tmp_path_factory.mktemp("piles")
-    generate(SceneSettings(quality="draft", size=(64, 96), frames=3, seed=0), folder, 3)
+    generate(TALL, folder, 1)
     return Dataset(folder)
 
 
@@ -77,7 +80,7 @@ def test_flow_agrees_with_depth_and_poses(piles):
 
 
 def test_a_variant_alone_has_the_labels_and_pictures_of_the_pair(piles, tmp_path, contents):
-    generate(SceneSettings(variants=("non-diffuse",), quality="draft", size=(64, 96), frames=3), tmp_path, 1)
+    generate(replace(TALL, variants=("non-diffuse",)), tmp_path, 1)
     alone, paired = contents(tmp_path), contents(piles.root)
     assert [name for name in alone if alone[name] != paired[name] and not name.endswith(".json")] == []
     matte, shiny = piles[0], piles[1]

@@ -1,0 +1,48 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmark.results import read_results
+from benchmark.scoring import score
+from generators.dataset import Dataset
+from multiorder_command import COMMANDS
+
+FORMAT_1 = Path(__file__).with_name("format1")
+
+
+def test_files_of_format_1_open_whole():
+    (clip,) = Dataset(FORMAT_1 / "dataset")
+    assert [len(array) for array in (clip.frames, clip.mask, clip.depth)] == [3] * 3
+    assert [len(array) for array in (clip.flow, clip.flow_backward, clip.occlusion)] == [2] * 3
+    results = read_results(FORMAT_1 / "result.json")
+    assert [r.model_dump(mode="json") for r in results] == json.loads((FORMAT_1 / "result.json").read_text())["results"]
+    (again,) = score([str(FORMAT_1 / "weights.safetensors")], [str(FORMAT_1 / "dataset")])
+    assert again.summary == pytest.approx(results[0].summary, abs=1e-3)
+
+
+def test_the_console_script_ignores_a_users_modules(tmp_path):
+    (tmp_path / "benchmark").mkdir()
+    for name in ("model.py", "generators.py", "benchmark/__init__.py"):
+        (tmp_path / name).write_text("raise SystemExit('not this one')")
+    script = Path(sys.executable).with_name("multiorder")
+    command = [script, "score", "--model", "change-centroid", "--suite", FORMAT_1 / "dataset"]
+    assert "epe_gt" in subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
+
+
+def test_no_command_imports_a_heavy_library_for_its_help():
+    modules = [f"{module}.__main__" if "." not in module else module for module in COMMANDS.values()]
+    code = f"import sys, {', '.join(modules)}; print(sorted({{'numpy', 'torch'}} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_a_missing_extra_names_its_install_command(cli, monkeypatch, tmp_path):
+    for module in ("bpy", "ptlflow", "docker", "distributed"):
+        monkeypatch.setitem(sys.modules, module, None)
+    assert cli("generators --materials paired").refused("pip install '.[render]'")
+    assert cli("generators --materials paired --container").refused("pip install '.[container]'")
+    assert cli("generators --stimuli shapes --scheduler tcp://127.0.0.1:1").refused("pip install '.[cluster]'")
+    assert cli("benchmark.score --model raft --suite second-order-novel").refused("pip install '.[baselines]'")
+    assert not list(tmp_path.iterdir())

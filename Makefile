@@ -24,7 +24,7 @@ install: .venv/installed
 	touch $@
 
 demo: install
-	$(PYTHON) -m generators --materials paired --quality draft --scenes 1 --seed 3 --size 192 --frames 8 --out demo
+	$(PYTHON) -m generators --materials paired --quality draft --scenes 1 --seed 9 --size 192 --frames 8 --out demo
 	$(PYTHON) -m generators.preview demo --overwrite
 	$(PYTHON) -m benchmark.score --model ours
 

@@ -69,21 +69,21 @@ class Budget:
 
     scenes: int = 80
     steps: int = 400
-    peer_steps: int = 300
+    peer_steps: int = 150
     suite: str = "second-order"
 
     def recipe(self, arm: Arm, data: Path, seed: int) -> Recipe:
         """Kubric scenes alone: no curriculum, no painted clips, and no cue conflict."""
         shared: dict[str, Any] = {"network": arm.network, "data": (str(data),), "seed": seed}
         if arm.peer:  # RAFT needs 128 px, and both need a gentler rate.
-            shared |= {"steps": self.peer_steps, "batch": 4, "crop": 128, "learning_rate": 1e-3}
+            shared |= {"steps": self.peer_steps, "batch": 2, "crop": 128, "learning_rate": 1e-3}
         else:
             shared |= {"network": arm.network + NARROW, "steps": self.steps, "batch": 8, "crop": 96}
         return Recipe(**shared, curriculum=False, cue_conflict=0)
 
 
 def run(out: Path, scenes: Path, budget: Budget, arms: list[str], seeds: int, device: str = "auto") -> Table:
-    """Render what the folder ``scenes`` lacks, train and score what ``out`` lacks, and write ``materials.json`` and the figure."""
+    """Render what ``scenes`` lacks, train and score what ``out`` lacks, and write the summary and the figures."""
     chosen = {name: choose(ARMS, name, "arm") for name in arms or ARMS}
     if any(arm.peer for arm in chosen.values()):
         require_extra("baselines", "ptlflow")

@@ -13,7 +13,7 @@ def main(
     data: Annotated[Path, Option(help="Where the scenes are rendered.")] = Path("runs/kubric"),
     scenes: Annotated[int, Option(min=1, help="Kubric scenes of each material.")] = 80,
     steps: Annotated[int, Option(help="Training steps of each V1-MT arm.")] = 400,
-    peer_steps: Annotated[int, Option(help="Training steps of RAFT and GMFlow.")] = 300,
+    peer_steps: Annotated[int, Option(help="Training steps of RAFT and GMFlow.")] = 150,
     seeds: Annotated[int, Option(min=1, max=100, help="Of each main arm. Controls get one.")] = 3,
     arm: Annotated[
         list[str], Option(help="Run this arm alone, such as dual-diffuse. Repeat it for several.", show_default=False)

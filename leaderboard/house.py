@@ -8,16 +8,15 @@ import model
 from benchmark.adapters.classical import CLASSICAL
 from benchmark.data import second_order as experiment
 from benchmark.material_experiment import Budget
-from benchmark.results import read_results
+from benchmark.results import Result, read_results
 from benchmark.scoring import ORIGINAL, PUBLISHED, score
-from generators.command import notice
 from leaderboard import reruns
 from leaderboard.entry import read_entry
 from leaderboard.submission import as_entry, submit, taken
 
 MAIN = ("second-order",)
 OFFLINE = (*MAIN, "second-order-hard", "kitti-sample")
-ALL_OFFLINE = (*OFFLINE, "second-order-synthetic", "second-order-novel", "second-order-novel-moving")
+ALL_OFFLINE = (*OFFLINE, "second-order-novel", "second-order-novel-moving")
 MIX = "Painted layers (matte, glass and metal), shapes, gratings, and Kubric scenes of both materials"
 MATERIALS = ("diffuse", "non-diffuse")
 
@@ -37,15 +36,15 @@ class House:
 
 def roster(experiment_folder: Path) -> Iterator[House]:
     """Every model of the project's. The peers that ``benchmark.materials`` trained are in its folder."""
-    yield House("ours", "ours", MIX, 13, ALL_OFFLINE)
+    yield House("ours", "ours", MIX, 16, ALL_OFFLINE)
     yield House("first-order", "first-order", MIX, 6, OFFLINE)
     for material in MATERIALS:
         scenes = f"{Budget.scenes} {material} Kubric scenes, in the material experiment"
-        for network, frames in (("dual", 13), ("first-order", 6)):
+        for network, frames in (("dual", 16), ("first-order", 6)):
             yield House(f"{network}-{material}", f"{network}-{material}", scenes, frames, MAIN)
         for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):
             weights = experiment_folder / f"{peer}-{material}-seed0" / "weights.safetensors"
-            if weights.exists():
+            if weights.with_name("result.json").exists():
                 yield House(f"{title}, briefly trained here on {material}", str(weights), scenes, 2, MAIN)
     for name in CLASSICAL:
         yield House(name, name, "None", 2 if name in ("farneback", "dis") else 3, ALL_OFFLINE)
@@ -63,23 +62,26 @@ def populate(folder: Path, experiment_folder: Path, online: bool) -> Iterator[Pa
         )
     houses = [house for house in roster(experiment_folder) if online or not house.online]
     for suite in (*ALL_OFFLINE, *[ORIGINAL] * online):
-        for house in houses:
-            if suite not in (*house.suites, ORIGINAL) or (house.name, suite) in held:
-                continue
-            notice(f"{house.name} on {suite}")
-            network = None if house.model in CLASSICAL else model.load(house.model)
-            # The experiment has scored its own arms already.
-            stored = Path(house.model).with_name("result.json")
-            known = (
-                [r for r in read_results(stored) if r.suite == suite] if house.model.endswith(".safetensors") else []
-            )
+        due = [house for house in houses if suite in (*house.suites, ORIGINAL) and (house.name, suite) not in held]
+        results = {house.model: found for house in due if (found := _stored(house, suite))}
+        if unscored := [house.model for house in due if house.model not in results]:
+            results |= {result.model: result for result in score(unscored, [suite], check=False)}
+        for house in due:
+            weights = () if house.model in CLASSICAL else model.load(house.model).network.parameters()
             entry = as_entry(
-                (known or score([house.model], [suite], check=False))[0],
+                results[house.model],
                 house.name,
                 training_data=house.training_data,
                 saw_second_order=False,
                 frames=house.frames,
-                parameters=sum(weight.numel() for weight in network.network.parameters()) if network else 0,
+                parameters=sum(weight.numel() for weight in weights),
             )
             yield from submit([entry], folder)
             reruns.record(entry, folder)
+
+
+def _stored(house: House, suite: str) -> Result | None:
+    """The material experiment has scored the peers that it trained."""
+    path = Path(house.model).with_name("result.json")
+    scored = read_results(path) if house.model.endswith(".safetensors") else []
+    return next((result for result in scored if result.suite == suite), None)

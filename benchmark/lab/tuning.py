@@ -60,9 +60,9 @@ def pattern_and_component(gabors: np.ndarray, plaids: np.ndarray) -> tuple[np.nd
 
 def classify(pattern: np.ndarray, component: np.ndarray) -> np.ndarray:
     """``pattern``, ``component`` or ``unclassified``, for each pair of partial correlations."""
-    z_pattern, z_component = np.arctanh(np.clip([pattern, component], -0.999999, 0.999999)) * np.sqrt(
-        len(DIRECTIONS) - 3
-    )
+    # Where one prediction is perfect, the other has nothing left to explain, and is undefined.
+    partials = np.nan_to_num([pattern, component]).clip(-0.999999, 0.999999)
+    z_pattern, z_component = np.arctanh(partials) * np.sqrt(len(DIRECTIONS) - 3)
     leads = [z_pattern - np.maximum(z_component, 0) > CRITERION, z_component - np.maximum(z_pattern, 0) > CRITERION]
     return np.select(leads, ["pattern", "component"], "unclassified")
 

@@ -36,12 +36,12 @@ class Preset:
 QUALITIES = {
     "draft": Quality(samples=8, threshold=0, hurried=True),
     "standard": Quality(samples=64, threshold=0.05),
-    "paper": Quality(samples=256, threshold=0.03),
+    "paper": Quality(samples=256, threshold=0.01),
 }
 NOISE_MATCHES = {
     "draft": Quality(samples=1, threshold=0, hurried=True, residue=0.3),
-    "standard": Quality(samples=6, threshold=0),
-    "paper": Quality(samples=24, threshold=0),
+    "standard": Quality(samples=6, threshold=0, residue=0.16),
+    "paper": Quality(samples=6, threshold=0),
 }
 """What makes matte scenes flicker as much as glass does at each quality, by ``speed.flicker``."""
 PRESETS = {

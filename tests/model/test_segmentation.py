@@ -15,7 +15,6 @@ from model.segmentation import Segmenter
 
 def squares(frames=16):
     """Two textured squares that move apart over still ground, and their masks."""
-    rng = np.random.default_rng(0)
     ground, *skins = (
         textures.dead_leaves(np.random.default_rng(seed), side) for seed, side in enumerate((152, 44, 44))
     )

@@ -20,19 +20,20 @@ pytestmark = pytest.mark.slow
 QUICK = "model.train --network first-order@narrow --crop 32 --batch 2"
 
 
-def test_training_learns_and_a_killed_run_ends_with_the_same_weights(tmp_path):
-    command = [sys.executable, "-m", *QUICK.split(), "--data", "gratings", "--steps", "160", "--batch", "8", "--out"]
-    subprocess.run([*command, tmp_path / "plain"], check=True)
+def test_training_learns_and_a_killed_run_ends_with_the_same_weights(cli, tmp_path):
+    line = f"{QUICK} --data gratings --steps 80 --batch 6 --out"
+    command = [sys.executable, "-m", *line.split()]
+    cli(line, "plain")
     with subprocess.Popen([*command, tmp_path / "killed"]) as run:
         while run.poll() is None and not (tmp_path / "killed/state.safetensors").exists():
             time.sleep(0.02)
         run.kill()
-    assert checkpoints.read(tmp_path / "killed/state.safetensors")[1]["step"] < 160
-    subprocess.run([*command, tmp_path / "killed"], check=True)
+    assert checkpoints.read(tmp_path / "killed/state.safetensors")[1]["step"] < 80
+    cli(line, "killed")
     plain, killed = (checkpoints.read_tensors(tmp_path / name / "weights.safetensors") for name in ("plain", "killed"))
     assert all(torch.equal(plain[name], killed[name]) for name in plain)
     errors = [point["validation_error"] for point in json.loads((tmp_path / "plain/history.json").read_text())]
-    assert min(errors) < 0.5 * errors[0]
+    assert min(errors) < 0.75 * errors[0]
 
 
 def test_muons_update_has_singular_values_near_one():

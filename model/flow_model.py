@@ -15,6 +15,7 @@ from torch.nn import functional as F
 
 from generators.errors import InputError
 from generators.settings import MAX_SIDE
+from model import viewing
 from model.network import STRIDE, WINDOW
 from model.network.integration import firing_rates
 from model.network.resampling import enlarge
@@ -123,7 +124,7 @@ class Activity:
     units: dict[str, Tensor]
     """``(B, units, h, w)`` for each channel of Stage I, and the firing rates of ``v1`` to ``mt4``."""
     flows: dict[str, Tensor]
-    """``(B, 2, H, W)``, decoded at ``v1`` to ``mt4``."""
+    """``(B, 2, H, W)``, decoded at ``v1`` to ``mt4`` from those units alone, without ``model.viewing``."""
     nodes: dict[str, Tensor]
     """The motion graph's embedding at each stage: the cosines between places are the graph."""
 
@@ -136,6 +137,7 @@ class V1MTModel(FlowModel):
     def __init__(self, network: V1MT, weights_hash: str, description: dict[str, Any], stage: int = -1) -> None:
         super().__init__(network, weights_hash, description, halves=True)
         self.stage = stage
+        self.active_viewing = bool(description["recipe"].get("active_viewing"))
 
     def activity(self, clips: Tensor) -> Activity:
         """Record every stage's response to float clips ``(B, T, 3, H, W)``."""
@@ -154,5 +156,8 @@ class V1MTModel(FlowModel):
         return self.activity(torch.tensor(frames).permute(0, 3, 1, 2)[None] / 255)
 
     def _final(self, clips: Tensor) -> Tensor:
+        return viewing.view(self._decode, clips) if self.active_viewing else self._decode(clips)
+
+    def _decode(self, clips: Tensor) -> Tensor:
         flow: Tensor = self.network.decoder(firing_rates(self.network.activity(clips)[1][self.stage]))
         return flow

@@ -25,6 +25,8 @@ class Recipe:
     cue_conflict: float = 0.5
     """The share of all-matte clips in which the higher-order channel is replaced by a decoy.
     It teaches Stage II that luminance motion, where there is some, has the last word."""
+    active_viewing: bool = True
+    """Whether a V1-MT network's predictions will go through ``model.viewing``. Training never does."""
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ import torch
 
 import model
 from generators.errors import InputError
-from model import names
+from model import names, viewing
 from model.window import window
 
 
@@ -18,6 +18,18 @@ def test_ours_follows_a_pan(ours, pan, u, v, side):
     flow = ours(pan(u, v, height=side, width=side + 1))
     assert flow.shape == (side, side + 1, 2) and flow.dtype == np.float32
     assert np.median(flow, axis=(0, 1)) == pytest.approx((u, v), abs=0.7)
+
+
+def test_a_still_clip_has_no_flow(ours, pan):
+    assert not ours(pan(0, 0)).any()
+
+
+@pytest.mark.parametrize("frame", [0, 7, 14])
+def test_following_stills_a_pan_even_at_a_videos_ends(pan, frame):
+    clip = torch.from_numpy(pan(3, -2)[window(frame, 16)]).permute(0, 3, 1, 2) / 255
+    seen, velocity = viewing.pursue(clip, torch.tensor([3.2, -1.9]).view(2, 1, 1))
+    assert velocity.tolist() == [3, -2] and (seen == clip[7])[..., 24:-24, 24:-24].all()
+    assert not viewing.pursue(clip, torch.tensor([-4.0, 4.0]).view(2, 1, 1))[1].any()
 
 
 def test_streams_batches_and_single_clips_agree(ours, pan):
@@ -42,7 +54,9 @@ def test_every_stage_can_be_recorded_and_scored(ours, pan):
     activity = ours.record(frames)
     assert list(activity.units) == ["first-order", "higher-order", *names.STAGES]
     assert activity.units["first-order"].shape == (1, 256, 12, 16)
-    assert model.load("ours:v1")(frames) == pytest.approx(activity.flows["v1"][0].permute(1, 2, 0).numpy(), abs=1e-3)
+    first_stage = model.load("ours:v1")
+    first_stage.active_viewing = False
+    assert first_stage(frames) == pytest.approx(activity.flows["v1"][0].permute(1, 2, 0).numpy(), abs=1e-3)
 
 
 @pytest.mark.parametrize(

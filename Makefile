@@ -52,11 +52,13 @@ ours: install
 	$(RENDER)
 	$(PYTHON) -m model.train --out runs/ours-painted --steps 1500 $(PAINTED)
 	$(PYTHON) -m model.train --out runs/ours --steps 4400 --start runs/ours-painted/weights.safetensors --seed 1 $(MIX)
-	$(PYTHON) -m model.ship runs/ours ours
+	$(PYTHON) -m model.train --out runs/ours-snow --steps 400 --start runs/ours/weights.safetensors --seed 2 $(MIX) \
+		--data snowy-layers=5 --cue-conflict 1 --no-curriculum --crop 112 --learning-rate 4e-4
+	$(PYTHON) -m model.ship runs/ours-snow ours
 
 first-order: install
 	$(RENDER)
-	$(PYTHON) -m model.train --out runs/first-order --network first-order --steps 2000 $(MIX)
+	$(PYTHON) -m model.train --out runs/first-order --network first-order --steps 1200 $(MIX)
 	$(PYTHON) -m model.ship runs/first-order first-order
 
 arms: install

@@ -56,9 +56,9 @@ JOBS: dict[str, tuple[int, Job]] = {
     "render-scenes": (10, sized(f"{RENDER} --frames 2 --scenes")),
     "render-frames": (24, sized(f"{RENDER} --scenes 1 --frames")),
     "paint-scenes": (10, sized("generators --stimuli layers --scenes")),
-    "predict-frames": (12, partial(on_video, "model.predict", 426, 240)),
+    "predict-frames": (10, partial(on_video, "model.predict", 320, 180)),
     "predict-1080p": (2, partial(on_video, "model.predict", 1920, 1080)),
-    "segment-frames": (12, partial(on_video, "model.segment", 426, 240)),
+    "segment-frames": (10, partial(on_video, "model.segment", 320, 180)),
     "leaderboard-entries": (100, site),
 }
 

@@ -43,6 +43,8 @@ class Painted:
 
     family: Callable[[np.random.Generator, Canvas], Stimulus]
     speed: tuple[float, float] = (0.3, 11)
+    snow: bool = False
+    """Heavy, coarse noise over the whole frame, as on a poor signal."""
 
     def draw(self, rng: np.random.Generator, crop: int, validation: bool) -> Sample:
         """A new scene."""
@@ -51,12 +53,20 @@ class Painted:
         stimulus = self.family(rng, canvas)
         (paint,) = stimulus.variants.values()
         labels = stimulus.flow(canvas.middle, canvas.middle + 1), stimulus.mask(canvas.middle)
-        return Sample(paint(), *labels, matte="specular" not in stimulus.parameters.get("looks", ()))
+        frames = _snowy(rng, paint()) if self.snow else paint()
+        return Sample(frames, *labels, matte="specular" not in stimulus.parameters.get("looks", ()))
+
+
+def _snowy(rng: np.random.Generator, frames: np.ndarray) -> np.ndarray:
+    strength, grain = rng.uniform(0.2, 1) * frames[0].std(axis=(0, 1)).mean(), rng.uniform(1, 6)
+    snow = np.stack([textures.smooth_noise(rng, len(frame), grain, 1) for frame in frames])
+    return np.asarray((frames + np.float32(strength) * snow).clip(0, 255), np.uint8)
 
 
 PAINTED = {
     "layers": Painted(layers),
     "matte-layers": Painted(partial(layers, specular=0)),
+    "snowy-layers": Painted(partial(layers, specular=0), (0.3, 6), snow=True),
     "panes": Painted(partial(layers, specular=1, surface=optics.flat)),
     "spinning-layers": Painted(partial(layers, specular=1, surface=partial(optics.bumpy, slowest=0.2))),
     "shapes": Painted(shapes),

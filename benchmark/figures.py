@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -49,11 +50,13 @@ def by_group(rows: Mapping[str, Scores], metric: str) -> Figure:
     groups = [group for group in next(iter(rows.values())).groups if group != POOLED]
     figure = Figure((9, 3.4 + 0.06 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    width, bars = 0.84 / len(rows), []
+    width = 0.84 / len(rows)
+    bars = []
     for number, (name, scores) in enumerate(rows.items()):
         places = np.arange(len(groups)) - 0.42 + (number + 0.5) * width
         values, low, high = np.transpose([_estimate(scores, metric, group) for group in groups])
-        bars.append(axes.bar(places, values, width, color=_colour(name, number), hatch="//" * (number // len(PALETTE))))
+        look: dict[str, Any] = {"facecolor": _colour(name, number), "hatch": "//" * (number // len(PALETTE))}
+        bars.append(axes.bar(places, values, width, **look)[0])
         axes.vlines(places, low, high, color="black", linewidth=0.7)
     slant = 30 if len(groups) > 7 else 0
     axes.set_xticks(range(len(groups)), map(literal, groups), rotation=slant, ha="right" if slant else "center")

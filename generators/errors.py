@@ -27,5 +27,6 @@ def require_range(what: str, value: float, low: float, high: float) -> None:
 def require_extra(extra: str, *modules: str) -> None:
     """Refuse to go on without an optional dependency, and name the command that installs it."""
     for module in modules:
-        if find_spec(module) is None:
+        # A bare folder of that name, such as the checkout's docker/, has no origin.
+        if not ((spec := find_spec(module)) and spec.origin):
             raise InputError(f"{module} is not installed. In the multiorder folder, run: pip install '.[{extra}]'")

@@ -37,4 +37,5 @@ def test_options_and_links_exist(page, cli):
         assert usage and all(option in usage for option in re.findall(r"--[a-z-]+", rest)), command
     for link, anchor in re.findall(r"\]\(([^)#:]+)#?([^)]*)\)", text):
         assert (page.parent / link).exists(), link
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / link).read_text().lower(), anchor
+        target = (page.parent / link).read_text().lower().replace("-", " ") if anchor else ""
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target, anchor

@@ -12,12 +12,13 @@ WAVELENGTH, FREQUENCY = 16, 0.125
 
 
 def textbook_energy(clips):
-    """Adelson and Bergen's unit, at each of twelve directions: ``(B, 12)``."""
+    """Adelson and Bergen's unit, pooled over places as a complex cell is, at twelve directions: ``(B, 12)``."""
     t, y, x = np.indices(clips.shape[1:4]) - np.reshape([8, 48, 48], (3, 1, 1, 1))
     angles = np.radians(tuning.DIRECTIONS)[:, None, None, None]
     phase = (x * np.cos(angles) + y * np.sin(angles)) / WAVELENGTH - FREQUENCY * t
-    filters = np.exp(2j * np.pi * phase - (x**2 + y**2) / (2 * 14**2) - t**2 / (2 * 4**2))
-    return np.abs((clips[..., 0] - 128.0).reshape(len(clips), -1) @ filters.reshape(12, -1).T) ** 2
+    filters = np.exp(2j * np.pi * phase - (x**2 + y**2) / (2 * 8**2) - t**2 / (2 * 4**2))
+    places = (np.roll(clips[..., 0] - 128.0, np.multiply(shift, 4) - 6, axis=(2, 3)) for shift in np.ndindex(4, 4))
+    return sum(np.abs(seen.reshape(len(clips), -1) @ filters.reshape(12, -1).T) ** 2 for seen in places)
 
 
 def test_textbook_units_are_component_cells_and_constructed_ones_pattern_cells():
@@ -86,7 +87,7 @@ def test_the_material_experiment_from_rendering_to_its_figure(short, cli, tmp_pa
     from benchmark import material_experiment
 
     monkeypatch.setattr(material_experiment, "HELD_OUT_SCENES", 1)
-    monkeypatch.setattr(material_experiment, "open_suite", lambda name: short(name, 1))
+    monkeypatch.setattr(material_experiment, "open_suite", lambda name: short(name, 2))
     line = "benchmark.materials --scenes 1 --steps 2 --seeds 2 --suite second-order-novel --out m"
     assert cli(f"{line} --arm dual-non-diffuse --arm dual-noise-matched").status == 0
     main, control = json.loads((tmp_path / "m/materials.json").read_text())["arms"].values()

@@ -19,6 +19,13 @@ OFFLINE = (*MAIN, "second-order-hard", "kitti-sample")
 ALL_OFFLINE = (*OFFLINE, "second-order-novel", "second-order-novel-moving")
 MIX = "Painted layers (matte, glass and metal), shapes, gratings, and Kubric scenes of both materials"
 MATERIALS = ("diffuse", "non-diffuse")
+ARMS = {
+    "dual": ("dual-{}", 16),
+    "first-order": ("first-order-{}", 6),
+    "raft": ("RAFT, briefly trained here on {}", 2),
+    "gmflow": ("GMFlow, briefly trained here on {}", 2),
+}
+"""The name of each one's entry, and the frames that it uses."""
 
 
 @dataclass(frozen=True)
@@ -35,17 +42,15 @@ class House:
 
 
 def roster(experiment_folder: Path) -> Iterator[House]:
-    """Every model of the project's. The peers that ``benchmark.materials`` trained are in its folder."""
+    """Every model of the project's. Those that ``benchmark.materials`` trained are in its folder."""
     yield House("ours", "ours", MIX, 16, ALL_OFFLINE)
-    yield House("first-order", "first-order", MIX, 6, OFFLINE)
+    yield House("first-order", "first-order", MIX, 6, (*MAIN, "kitti-sample"))
     for material in MATERIALS:
         scenes = f"{Budget.scenes} {material} Kubric scenes, in the material experiment"
-        for network, frames in (("dual", 16), ("first-order", 6)):
-            yield House(f"{network}-{material}", f"{network}-{material}", scenes, frames, MAIN)
-        for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):
-            weights = experiment_folder / f"{peer}-{material}-seed0" / "weights.safetensors"
+        for network, (title, frames) in ARMS.items():
+            weights = experiment_folder / f"{network}-{material}-seed0" / "weights.safetensors"
             if weights.with_name("result.json").exists():
-                yield House(f"{title}, briefly trained here on {material}", str(weights), scenes, 2, MAIN)
+                yield House(title.format(material), str(weights), scenes, frames, MAIN)
     for name in CLASSICAL:
         yield House(name, name, "None", 2 if name in ("farneback", "dis") else 3, ALL_OFFLINE)
     for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):
@@ -81,7 +86,7 @@ def populate(folder: Path, experiment_folder: Path, online: bool) -> Iterator[Pa
 
 
 def _stored(house: House, suite: str) -> Result | None:
-    """The material experiment has scored the peers that it trained."""
+    """The material experiment has scored the networks that it trained."""
     path = Path(house.model).with_name("result.json")
     scored = read_results(path) if house.model.endswith(".safetensors") else []
     return next((result for result in scored if result.suite == suite), None)

@@ -8,8 +8,8 @@ from generators.child import Child, ChildError, Report
 from generators.errors import InputError, require_extra
 from generators.scenes.settings import SceneSettings
 
-SCENES_A_WORKER = 20
-"""Blender keeps a little of every scene, so a worker is replaced after this many."""
+SCENES_A_WORKER = 8
+"""Blender keeps some memory of every scene, so a worker is replaced after this many."""
 
 
 class Renderer:

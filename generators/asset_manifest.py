@@ -44,7 +44,12 @@ def unpack(reference: str, scratch: Path) -> Path:
         return Path(reference)
     try:
         with fsspec.open(archive) as file, tarfile.open(fileobj=file, mode="r|gz") as tar:
-            tar.extractall(scratch, filter="data")
+            # Debian 12's Python, which the image has, lacks extractall's safety filter.
+            for entry in tar:
+                target = (scratch / entry.name).resolve()
+                if entry.isfile() and target.is_relative_to(scratch.resolve()) and (data := tar.extractfile(entry)):
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    target.write_bytes(data.read())
         # An archive is flat, or holds one folder named after the asset.
         return next(scratch.rglob(Path(member).name))
     except (FileNotFoundError, tarfile.TarError, EOFError, StopIteration) as error:

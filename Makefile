@@ -29,6 +29,7 @@ demo: install
 	$(PYTHON) -m benchmark.score --model ours
 
 test: install
+	$(call apt,libatomic1)
 	$(if $(shell command -v chromium chromium-browser),,$(call apt,chromium))
 	$(if $(shell command -v npm),,$(call apt,npm))
 	$(PYTHON) -m pytest --numprocesses 2 --dist loadfile

@@ -16,7 +16,7 @@ class Quality:
     threshold: float
     """The noise at which a pixel stops early; 0 never stops."""
     hurried: bool = False
-    """Takes the small denoiser, and a coarse map of the sky's light, which dulls a small sun."""
+    """Takes the small denoiser, and aims no rays at the sky's lights, which dulls a small sun."""
     residue: float = 0
     """The share of the raw noise that is put back. Denoised, even one sample of a matte scene is too clean."""
 

@@ -42,7 +42,6 @@ class Passes:
         self.layer = scene.view_layers[0]
         scene.render.use_persistent_data = True
         scene.render.use_sequencer = False
-        scene.world.cycles.sample_map_resolution = 256
         scene.cycles.use_light_tree = False
         # Flicker is itself second-order motion, and a seed for each frame triples it.
         scene.cycles.use_animated_seed = False
@@ -74,7 +73,8 @@ class Passes:
         cycles.device, cycles.filter_width, cycles.max_bounces = self.device, 1.5, 8
         cycles.denoising_quality = "FAST" if quality.hurried else "HIGH"
         cycles.denoising_prefilter = "FAST" if quality.hurried else "ACCURATE"
-        self.scene.world.cycles.sampling_method = "MANUAL" if quality.hurried else "AUTOMATIC"
+        self.scene.world.cycles.sampling_method = "NONE" if quality.hurried else "AUTOMATIC"
+        self.scene.world.update_tag()  # Or persistent data keeps the label pass's sky, and the sun goes missing.
         self.layer.material_override = None
         for path in self._render("BMP", "bmp"):
             picture = formats.read_picture(path)

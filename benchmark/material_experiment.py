@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmark import figures
 from benchmark.adapters.classical import dis
-from benchmark.bootstrap import RESAMPLES, Resampled
+from benchmark.bootstrap import Resampled, counts
 from benchmark.judging import CEILING
 from benchmark.predictions import from_rows
 from benchmark.results import Document, Result, read_results
@@ -95,6 +95,7 @@ def run(out: Path, scenes: Path, budget: Budget, arms: list[str], seeds: int, de
         budget.recipe(arm, out, 0)
     run_folder.claim(out / "experiment.json", asdict(budget))
     held_out = _render(scenes / "validation", MATERIALS, HELD_OUT_SCENES, "validation") / "diffuse"
+    watched = _render(scenes / "train", MATERIAL_SETS["all"], budget.scenes, "train")
     runs: dict[str, list[list[Result]]] = {}
     for seed in range(seeds):
         for name, arm in chosen.items():
@@ -103,8 +104,7 @@ def run(out: Path, scenes: Path, budget: Budget, arms: list[str], seeds: int, de
             folder = out / f"{name}-seed{seed}"
             if not (folder / "result.json").exists():
                 notice(f"{name}, seed {seed}")
-                data = _render(scenes / "train", MATERIAL_SETS["all"], budget.scenes, "train") / arm.material
-                weights = train(budget.recipe(arm, data, seed), folder, device)
+                weights = train(budget.recipe(arm, watched / arm.material, seed), folder, device)
                 results = score([str(weights)], [suite, str(held_out)], check=False)
                 results[1].suite = "held-out diffuse scenes"
                 Document(results=[r.model_copy(update={"model": name}) for r in results]).write(folder / "result.json")
@@ -120,8 +120,7 @@ def _render(folder: Path, variants: tuple[str, ...], scenes: int, split: str) ->
 
 def over_seeds(judged: list[Resampled]) -> Resampled:
     """The mean over seeds. Each resample of scenes and observers also draws its seeds afresh."""
-    draws = np.random.default_rng(2).multinomial(len(judged), np.full(len(judged), 1 / len(judged)), RESAMPLES)
-    shares = np.vstack([np.ones(len(judged)), draws]).T / len(judged)
+    shares = counts(len(judged), stream=2).T / len(judged)
 
     def average(tables: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
         return {m: (np.stack([t[m] for t in tables]) * shares[:, : len(tables[0][m])]).sum(axis=0) for m in tables[0]}

@@ -55,8 +55,10 @@ class Child:
         """What the child has printed since this was last asked."""
         if not self.process:
             return ""
-        text = self.log.read_bytes()
-        fresh, self.shown = text[self.shown :], len(text)
+        with self.log.open("rb") as log:
+            log.seek(self.shown)
+            fresh = log.read()
+        self.shown += len(fresh)
         return fresh.decode(errors="replace")
 
     def close(self) -> None:

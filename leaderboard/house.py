@@ -7,18 +7,18 @@ from pathlib import Path
 import model
 from benchmark.adapters.classical import CLASSICAL
 from benchmark.data import second_order as experiment
-from benchmark.material_experiment import Budget
+from benchmark.material_experiment import MATERIALS, Budget
 from benchmark.results import Result, read_results
 from benchmark.scoring import ORIGINAL, PUBLISHED, score
 from leaderboard import reruns
+from leaderboard.checks import entry_files
 from leaderboard.entry import read_entry
-from leaderboard.submission import as_entry, submit, taken
+from leaderboard.submission import as_entry, submit
 
 MAIN = ("second-order",)
 OFFLINE = (*MAIN, "second-order-hard", "kitti-sample")
 ALL_OFFLINE = (*OFFLINE, "second-order-novel", "second-order-novel-moving")
 MIX = "Painted layers (matte, glass and metal), shapes, gratings, and Kubric scenes of both materials"
-MATERIALS = ("diffuse", "non-diffuse")
 ARMS = {
     "dual": ("dual-{}", 16),
     "first-order": ("first-order-{}", 6),
@@ -59,7 +59,7 @@ def roster(experiment_folder: Path) -> Iterator[House]:
 
 def populate(folder: Path, experiment_folder: Path, online: bool) -> Iterator[Path]:
     """Make whichever of the project's entries ``folder`` lacks, and yield their files."""
-    held = {(read_entry(path).name, suite) for (_, suite), path in taken(folder).items()}
+    held = {(entry.name, entry.suite) for entry in map(read_entry, entry_files(folder))}
     if theirs := [PUBLISHED + name for name in experiment.PUBLISHED if (PUBLISHED + name, ORIGINAL) not in held]:
         said = "As in Sun, Chen, Yang, Li and Nishida, Nature Machine Intelligence, 2025"
         yield from submit(

@@ -45,7 +45,8 @@ def main(
         ),
     ] = None,
     quality: Annotated[
-        str | None, Option(help="draft, standard or paper. The default is standard, and draft for the training preset.")
+        str | None,
+        Option(help="sketch, draft, standard or paper. The default is standard; sketch for the training preset."),
     ] = None,
     set_: Annotated[
         list[str], Option("--set", help="A stimulus parameter, such as depth=0.5.", show_default=False)

@@ -12,7 +12,7 @@ from generators.scenes.settings import MATERIAL_SETS, NOISE_MATCHES, QUALITIES, 
 from speed.rendering import ours, run, silence_blender
 
 
-def main(quality: str = "draft", preset: str = "training", scenes: int = 6, size: int = 128) -> None:
+def main(quality: str = "sketch", preset: str = "training", scenes: int = 6, size: int = 128) -> None:
     """Print the flicker of each."""
     table = silence_blender()
     settings = SceneSettings(preset=preset, size=(size, size), frames=2)

@@ -17,7 +17,7 @@ from speed.timing import command_cost
 
 Job = Callable[[int, Path], list[object]]
 """From a size and a scratch folder, to the command's words."""
-RENDER = "generators --materials non-diffuse --quality draft --preset training --size 32"
+RENDER = "generators --materials non-diffuse --preset training --size 32"
 
 
 def sized(line: str) -> Job:

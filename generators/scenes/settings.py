@@ -12,11 +12,11 @@ class Quality:
     """How hard Cycles works on a frame."""
 
     samples: int
-    """The most samples a pixel gets."""
-    threshold: float
-    """The noise at which a pixel stops early; 0 never stops."""
-    hurried: bool = False
-    """Takes the small denoiser, and aims no rays at the sky's lights, which dulls a small sun."""
+    """For each pixel."""
+    fine: bool = False
+    """Traces half pixels, a quarter of the samples each, and takes the large denoiser."""
+    sunlit: bool = True
+    """Aims rays at the sky's lights. Without that, a small sun is dulled and leaves speckle."""
     residue: float = 0
     """The share of the raw noise that is put back. Denoised, even one sample of a matte scene is too clean."""
 
@@ -34,14 +34,16 @@ class Preset:
 
 
 QUALITIES = {
-    "draft": Quality(samples=8, threshold=0, hurried=True),
-    "standard": Quality(samples=64, threshold=0.05),
-    "paper": Quality(samples=256, threshold=0.01),
+    "sketch": Quality(samples=8, sunlit=False),
+    "draft": Quality(samples=8),
+    "standard": Quality(samples=48, fine=True),
+    "paper": Quality(samples=176, fine=True),
 }
 NOISE_MATCHES = {
-    "draft": Quality(samples=1, threshold=0, hurried=True, residue=0.3),
-    "standard": Quality(samples=6, threshold=0, residue=0.16),
-    "paper": Quality(samples=6, threshold=0),
+    "sketch": Quality(samples=1, sunlit=False, residue=0.3),
+    "draft": Quality(samples=1, residue=0.1),
+    "standard": Quality(samples=4, fine=True, residue=0.1),
+    "paper": Quality(samples=8, fine=True),
 }
 """What makes matte scenes flicker as much as glass does at each quality, by ``speed.flicker``."""
 PRESETS = {
@@ -55,7 +57,7 @@ PRESETS = {
     "training": Preset(
         size=(128, 128),
         frames=(22, 22),
-        quality="draft",
+        quality="sketch",
         mix={"glass": 0.5, "frosted": 0.25, "metal": 0.25},
         view_transform="Standard",
     ),

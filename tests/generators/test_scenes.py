@@ -87,6 +87,14 @@ def test_a_variant_alone_has_the_labels_and_pictures_of_the_pair(piles, tmp_path
     assert np.abs(matte.frames - shiny.frames.astype(int))[matte.mask > 0].mean() > 5
 
 
+def test_the_paper_quality_draws_what_stock_kubric_does():
+    line = "speed.rendering --scenes 1 --size 32"
+    table = subprocess.run([sys.executable, "-m", *line.split()], capture_output=True, text=True, check=True).stdout
+    psnr = {row.split()[0]: float(row.split()[3]) for row in table.splitlines()[1:]}
+    assert psnr["paper"] > psnr["stock"] - 1
+    assert psnr["paper"] > psnr["standard"] > psnr["draft"] > 25
+
+
 def test_every_material_looks_different(tmp_path):
     variants = (*MATERIALS, "diffuse-noise-matched")
     generate(SceneSettings(variants=variants, preset="single", size=(48, 48), frames=2), tmp_path, 1)

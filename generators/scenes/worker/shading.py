@@ -13,7 +13,7 @@ EYE_HEIGHT = 6.0
 """Metres above the ground from which the panorama is projected onto it."""
 
 
-def _node(tree: Any, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> Any:
+def add_node(tree: Any, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> Any:
     """Add a node and return its first output. An input is a value or another node's output."""
     node = tree.nodes.new(f"ShaderNode{kind}")
     for name, value in settings.items():
@@ -39,9 +39,9 @@ def _texture(tree: Any, picture: np.ndarray, tiles: float = 1, by_uv: bool = Fal
     image.pixels.foreach_set(rgba.ravel())
     coordinates = tree.nodes.new("ShaderNodeTexCoord").outputs
     if by_uv:
-        return _node(tree, "TexImage", {"Vector": coordinates["UV"]}, image=image)
-    placed = _node(tree, "Mapping", {0: coordinates["Object"], "Scale": [tiles] * 3, "Location": [0.5] * 3})
-    return _node(tree, "TexImage", {"Vector": placed}, image=image, projection="BOX", extension="MIRROR")
+        return add_node(tree, "TexImage", {"Vector": coordinates["UV"]}, image=image)
+    placed = add_node(tree, "Mapping", {0: coordinates["Object"], "Scale": [tiles] * 3, "Location": [0.5] * 3})
+    return add_node(tree, "TexImage", {"Vector": placed}, image=image, projection="BOX", extension="MIRROR")
 
 
 def load_hdri(hdri: Path) -> Any:
@@ -53,15 +53,15 @@ def load_hdri(hdri: Path) -> Any:
 
 
 def _panorama(tree: Any, direction: Any, hdri: Path, turn: float) -> Any:
-    turned = _node(tree, "Mapping", {"Vector": direction, "Rotation": (0, 0, turn)})
-    return _node(tree, "TexEnvironment", {"Vector": turned}, image=load_hdri(hdri))
+    turned = add_node(tree, "Mapping", {"Vector": direction, "Rotation": (0, 0, turn)})
+    return add_node(tree, "TexEnvironment", {"Vector": turned}, image=load_hdri(hdri))
 
 
 def light_world(world: Any, hdri: Path, turn: float) -> None:
     """Surround the scene with the panorama."""
     tree = _clear(world)
-    sky = _panorama(tree, _node(tree, "TexCoord"), hdri, turn)
-    _node(tree, "OutputWorld", {"Surface": _node(tree, "Background", {"Color": sky})})
+    sky = _panorama(tree, add_node(tree, "TexCoord"), hdri, turn)
+    add_node(tree, "OutputWorld", {"Surface": add_node(tree, "Background", {"Color": sky})})
 
 
 def finish_material(finish: Finish) -> Any:
@@ -70,7 +70,7 @@ def finish_material(finish: Finish) -> Any:
     tree, surface = _clear(material), finish.surface
     colour = (*surface.colour, 1) if surface.colour else _texture(tree, finish.texture, by_uv=finish.by_uv)
     if surface.lambertian:
-        shader = _node(tree, "BsdfDiffuse", {"Color": colour})
+        shader = add_node(tree, "BsdfDiffuse", {"Color": colour})
     else:
         inputs: dict[str | int, Any] = {
             "Base Color": colour,
@@ -80,8 +80,8 @@ def finish_material(finish: Finish) -> Any:
             "IOR": surface.ior,
             "Anisotropic": surface.anisotropy,
         }
-        shader = _node(tree, "BsdfPrincipled", inputs)
-    _node(tree, "OutputMaterial", {"Surface": shader})
+        shader = add_node(tree, "BsdfPrincipled", inputs)
+    add_node(tree, "OutputMaterial", {"Surface": shader})
     return material
 
 
@@ -92,12 +92,12 @@ def scenery_material(scenery: Scenery, hdri: Path, turn: float) -> Any:
     texture = _texture(tree, scenery.texture, scenery.tiles)
     if scenery.glowing:
         material.cycles.emission_sampling = "NONE"
-        shader = _node(tree, "Emission", {"Color": texture})
+        shader = add_node(tree, "Emission", {"Color": texture})
     else:
-        position = _node(tree, "NewGeometry")
-        seen = _node(tree, "VectorMath", {0: position, 1: (0, 0, EYE_HEIGHT)}, operation="SUBTRACT")
+        position = add_node(tree, "NewGeometry")
+        seen = add_node(tree, "VectorMath", {0: position, 1: (0, 0, EYE_HEIGHT)}, operation="SUBTRACT")
         dome = _panorama(tree, seen, hdri, turn)
-        colour = _node(tree, "MixRGB", {"Fac": 0.6, "Color1": dome, "Color2": texture}, use_clamp=True)
-        shader = _node(tree, "BsdfDiffuse", {"Color": colour})
-    _node(tree, "OutputMaterial", {"Surface": shader})
+        colour = add_node(tree, "MixRGB", {"Fac": 0.6, "Color1": dome, "Color2": texture}, use_clamp=True)
+        shader = add_node(tree, "BsdfDiffuse", {"Color": colour})
+    add_node(tree, "OutputMaterial", {"Surface": shader})
     return material

@@ -1,0 +1,114 @@
+"""Turns traced light into a picture, in Blender's compositor: denoising, motion blur and the view transform."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+import cv2
+import numpy as np
+import OpenEXR
+
+from generators import formats
+from generators.scenes.settings import Quality
+
+PIXEL_FILTER = np.array([0.1, 0.4, 0.4, 0.1], np.float32)
+"""Over half pixels, it has the spread of Cycles' own filter."""
+FINE_SHARE = 0.6
+"""Denoising before and after ``shrink`` errs in different ways, so a mixture beats both."""
+
+
+@dataclass(frozen=True)
+class Negative:
+    """What Cycles traced, as ``float32`` ``(H, W, channels)``."""
+
+    light: np.ndarray
+    albedo: np.ndarray
+    normal: np.ndarray
+    vector: np.ndarray
+    depth: np.ndarray
+
+    def shrunk(self) -> "Negative":
+        """At half the size. A depth is picked, never blended."""
+        quarters = [self.depth[row::2, column::2] for row in (0, 1) for column in (0, 1)]
+        depth = np.sort(quarters, axis=0)[2]
+        return Negative(shrink(self.light), shrink(self.albedo), shrink(self.normal), shrink(self.vector) / 2, depth)
+
+
+def shrink(planes: np.ndarray) -> np.ndarray:
+    """Each ray counts in the pixels next to its own too, which halves the noise that Cycles' filter leaves."""
+    smooth = cv2.sepFilter2D(planes, -1, PIXEL_FILTER, PIXEL_FILTER, anchor=(1, 1), borderType=cv2.BORDER_REPLICATE)
+    return smooth[::2, ::2]
+
+
+class Darkroom:
+    """Takes over a scene's compositor. With no Render Layers node there, rendering traces nothing."""
+
+    def __init__(self, scene: Any, motion_blur: float, scratch: Path) -> None:
+        self.scene, self.motion_blur, self.scratch = scene, motion_blur, scratch
+
+    def develop(self, negative: Negative, quality: Quality) -> np.ndarray:
+        """``uint8`` RGB. The negative of a fine quality has twice the size."""
+        if quality.fine:
+            fine, negative = shrink(self._denoise(negative, "BALANCED", "FAST")), negative.shrunk()
+            light = FINE_SHARE * fine + (1 - FINE_SHARE) * self._denoise(negative, "HIGH", "ACCURATE")
+        else:
+            light = self._denoise(negative, "FAST", "FAST")
+        picture = self._print(light, negative)
+        if quality.residue:
+            raw = self._print(negative.light, negative)
+            picture = cv2.addWeighted(picture, 1 - quality.residue, raw, quality.residue, 0)
+        return picture
+
+    def _denoise(self, negative: Negative, effort: str, prefilter: str) -> np.ndarray:
+        inputs = {"Image": negative.light, "Albedo": negative.albedo, "Normal": negative.normal}
+        path = self._composite("Denoise", inputs, "OPEN_EXR", quality=effort, prefilter=prefilter)
+        with OpenEXR.File(str(path)) as file:
+            return np.array(file.channels()["RGBA"].pixels[..., :3])
+
+    def _print(self, light: np.ndarray, negative: Negative) -> np.ndarray:
+        """Blur along the motion vectors, as Kubric does."""
+        inputs = {"Image": light, "Z": negative.depth, "Speed": negative.vector}
+        return formats.read_picture(
+            self._composite("VecBlur", inputs, "BMP", factor=self.motion_blur, mute=not self.motion_blur)
+        )
+
+    def _composite(self, kind: str, inputs: dict[str, np.ndarray], file_format: str, **settings: Any) -> Path:
+        """Pass ``inputs`` through one node, into a file."""
+        tree, render = self.scene.node_tree, self.scene.render
+        tree.nodes.clear()
+        node = tree.nodes.new(f"CompositorNode{kind}")
+        for name, value in settings.items():
+            setattr(node, name, value)
+        images = [_image(planes) for planes in inputs.values()]
+        for socket, image in zip(inputs, images, strict=True):
+            source = tree.nodes.new("CompositorNodeImage")
+            source.image = image
+            tree.links.new(source.outputs["Image"], node.inputs[socket])
+        tree.links.new(node.outputs[0], tree.nodes.new("CompositorNodeComposite").inputs["Image"])
+        render.use_compositing, render.resolution_percentage = True, 100 * images[0].size[0] // render.resolution_x
+        path = shoot(self.scene, self.scratch / "developed", file_format)
+        for image in images:
+            bpy.data.images.remove(image)
+        return path
+
+
+def shoot(scene: Any, path: Path, file_format: str) -> Path:
+    """Render the present frame to ``path``."""
+    scene.render.filepath, scene.render.use_file_extension = str(path), False
+    settings = scene.render.image_settings
+    settings.file_format = file_format
+    if file_format.startswith("OPEN_EXR"):
+        settings.color_mode, settings.color_depth, settings.exr_codec = "RGBA", "32", "NONE"
+    bpy.ops.render.render(write_still=True)
+    return path
+
+
+def _image(planes: np.ndarray) -> Any:
+    height, width, channels = planes.shape
+    image = bpy.data.images.new("planes", width, height, alpha=True, float_buffer=True, is_data=True)
+    image.alpha_mode = "CHANNEL_PACKED"
+    rgba = np.ones((height, width, 4), np.float32)
+    rgba[::-1, :, : max(3, channels)] = planes
+    image.pixels.foreach_set(rgba.ravel())
+    return image

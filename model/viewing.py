@@ -12,26 +12,29 @@ WORTH_FOLLOWING = 0.5
 """Following must leave less than this share of the change between the middle frames."""
 
 
-def follow(clip: Tensor, velocity: Tensor, frames: Tensor) -> Tensor:
-    """Shift ``(T, 3, H, W)`` so that whatever moves at the whole-pixel ``velocity`` stands still.
+def follow(frame: Tensor, shift: Tensor, before: Tensor) -> Tensor:
+    """``frame``, ``(3, H, W)``, as eyes see it that have moved by the whole-pixel ``shift``.
 
-    ``frames`` is each frame's time from the middle one.
+    What has left the frame stays as it was ``before``, and so adds no motion of its own.
     """
-    rows, columns = (
-        (torch.arange(side, device=clip.device) + frames[:, None] * step).clamp(0, side - 1)
-        for side, step in zip(clip.shape[-2:], velocity.flip(0), strict=True)
-    )
-    return torch.stack([frame[:, down][..., across] for frame, down, across in zip(clip, rows, columns, strict=True)])
+    height, width = frame.shape[-2:]
+    rows, columns = torch.arange(height).to(shift) + shift[1], torch.arange(width).to(shift) + shift[0]
+    inside = ((rows >= 0) & (rows < height))[:, None] & (columns >= 0) & (columns < width)
+    return torch.where(inside, frame[:, rows % height][..., columns % width], before)
 
 
 def pursue(clip: Tensor, flow: Tensor) -> tuple[Tensor, Tensor]:
     """The clip as eyes see it that follow its median flow, and their velocity. They follow only a real shift."""
     velocity = flow.flatten(1).median(dim=1).values.round().long()
+    now, then = clip[MIDDLE : MIDDLE + 2]
+    if (follow(then, velocity, now) - now).abs().mean() >= WORTH_FOLLOWING * (then - now).abs().mean():
+        return clip, 0 * velocity
     # A frame that is held, as at a video's ends, takes no time.
     elapsed = torch.cat([velocity.new_zeros(1), (clip[1:] != clip[:-1]).flatten(1).any(dim=1).cumsum(0)])
-    frames, pair = elapsed - elapsed[MIDDLE], slice(MIDDLE, MIDDLE + 2)
-    before, after = (two.diff(dim=0).abs().mean() for two in (clip[pair], follow(clip[pair], velocity, frames[pair])))
-    return (follow(clip, velocity, frames), velocity) if after < WORTH_FOLLOWING * before else (clip, 0 * velocity)
+    seen = list(clip)
+    for t in (*range(MIDDLE + 1, WINDOW), *range(MIDDLE - 1, -1, -1)):
+        seen[t] = follow(clip[t], (elapsed[t] - elapsed[MIDDLE]) * velocity, seen[t - 1 if t > MIDDLE else t + 1])
+    return torch.stack(seen), velocity
 
 
 def view(network: Callable[[Tensor], Tensor], clips: Tensor) -> Tensor:

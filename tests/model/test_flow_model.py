@@ -28,7 +28,7 @@ def test_a_still_clip_has_no_flow(ours, pan):
 def test_following_stills_a_pan_even_at_a_videos_ends(pan, frame):
     clip = torch.from_numpy(pan(3, -2)[window(frame, 16)]).permute(0, 3, 1, 2) / 255
     seen, velocity = viewing.pursue(clip, torch.tensor([3.2, -1.9]).view(2, 1, 1))
-    assert velocity.tolist() == [3, -2] and (seen == clip[7])[..., 24:-24, 24:-24].all()
+    assert velocity.tolist() == [3, -2] and (seen == clip[7]).all()
     assert not viewing.pursue(clip, torch.tensor([-4.0, 4.0]).view(2, 1, 1))[1].any()
 
 

@@ -47,6 +47,7 @@ def require_empty(path: Path) -> None:
     """Check, before the work starts, that an output folder would replace nothing."""
     if path.is_file() or any(path.glob("[!.]*")):
         raise InputError(f"{path} exists and is not an empty folder; choose another --out")
+    _require_writable(path)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -61,6 +62,10 @@ def require_new(path: Path, overwrite: bool = False) -> None:
         raise InputError(f"{path} is a folder; name a file")
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists; name another file, or pass --overwrite")
-    parent = next(folder for folder in path.absolute().parents if folder.exists())
-    if not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise InputError(f"cannot write {path}: {parent} is not a writable folder")
+    _require_writable(path.parent)
+
+
+def _require_writable(folder: Path) -> None:
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"cannot write in {folder}: {nearest} is not a writable folder")

@@ -1,5 +1,6 @@
 """What every command shares: exit statuses, notices and progress bars."""
 
+import errno
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ import typer
 from generators.errors import InputError
 
 Advance = Callable[[float], None]
+BAD_PATH = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EISDIR, errno.EEXIST, errno.ENAMETOOLONG)
 
 
 def run(*commands: Callable[..., Any]) -> None:
@@ -21,8 +23,7 @@ def run(*commands: Callable[..., Any]) -> None:
         app()
     except (InputError, OSError) as error:
         notice(f"error: {error}")
-        bad_path = PermissionError | NotADirectoryError | IsADirectoryError | FileExistsError
-        sys.exit(2 if isinstance(error, InputError | bad_path) else 1)
+        sys.exit(2 if isinstance(error, InputError) or error.errno in BAD_PATH else 1)
 
 
 def notice(text: str) -> None:

@@ -23,7 +23,7 @@ def with_observers(files: Sequence[Path], suites: Sequence[Suite] = ()) -> list[
     An observer's flips are averaged. A trial that stands in two files, as after an early save, counts once.
     """
     trials: dict[str, dict[tuple[object, ...], Row]] = defaultdict(dict)
-    experiments = set()
+    experiments: dict[tuple[str, float, float], str] = {}
     for file in files:
         rows = [(line, cells) for line, cells in read_table(file, COLUMNS) if number(cells["practice"]) != 1]
         if not rows:
@@ -31,9 +31,11 @@ def with_observers(files: Sequence[Path], suites: Sequence[Suite] = ()) -> list[
         for line, cells in rows:
             vector = (round(number(cells[axis]), 3) for axis in "uv")
             trials[cells["observer"]][number(cells["trial"]), cells.get("scene"), *vector] = line, cells
-            experiments.add((cells["suite"].casefold(), number(cells["suite_version"]), number(cells["scenes"])))
+            experiment = cells["suite"].casefold(), number(cells["suite_version"]), number(cells["scenes"])
+            experiments.setdefault(experiment, f"line {line} of {file}")
     if len(experiments) > 1:
-        raise InputError("the observers' rows differ in suite, suite_version or scenes; score each experiment apart")
+        one, other, *_ = experiments.values()
+        raise InputError(f"{one} and {other} differ in suite, suite_version or scenes; score each experiment apart")
     ((name, version, scenes),) = experiments
     suite = suites[0] if suites else choose(SUITES, name, "suite in the observers' files:")(name, False)
     if len(suites) > 1 or suite.name != name or not isinstance(suite, ProbedSuite):

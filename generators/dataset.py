@@ -76,9 +76,10 @@ class Dataset:
             return {"frames": len(list((self.root / "flow" / scene).glob("*.flo"))) + 1}
         path = layout.scene_record(self.root, scene)
         try:
-            return dict(json.loads(path.read_bytes()))
-        except ValueError as error:
-            raise InputError(f"{path} is damaged: {error}") from error
+            record = dict(json.loads(path.read_bytes()))
+            return record | {"frames": int(record["frames"])}
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged: {error!r}") from error
 
     def length(self, scene: str) -> int:
         """The scene's number of frames."""

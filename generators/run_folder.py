@@ -20,7 +20,7 @@ def read_record(path: Path) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged: {error}") from error
     if version != FORMAT:
-        raise InputError(f"{path} has format {version}; this version reads format {FORMAT}")
+        raise InputError(f"{path} has format {version!r}; this version reads format {FORMAT}")
     return settings
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from generators.stimuli import outlines, paths
-from generators.stimuli.stimulus import Canvas, Layer, Stimulus, blend
+from generators.stimuli.stimulus import Canvas, Layer, Stimulus, composite
 
 
 def shapes(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
@@ -17,16 +17,8 @@ def shapes(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
         path = rng.uniform(0.2, 0.8, 2) * extent + paths.markov_path(rng, canvas, velocity, 0.05)
         layers.append(Layer(paths.poses(canvas, len(alpha) // 2, path, rng.normal(0, 0.01)), alpha))
     colours = rng.integers(0, 256, (len(layers), 3), np.uint8)
-
-    def paint() -> np.ndarray:
-        frames = np.tile(colours[0], (canvas.frames, canvas.height, canvas.width, 1))
-        for layer, colour in zip(layers[1:], colours[1:], strict=True):
-            for t, frame in enumerate(frames):
-                if covered := layer.cover(t, canvas.width, canvas.height):
-                    blend(frame, *covered, np.tile(colour, (*covered[1].shape, 1)))
-        return frames
-
-    return Stimulus(canvas, tuple(layers), {"shapes": paint})
+    parts = [(layer, np.tile(colour, (*extent[::-1], 1))) for layer, colour in zip(layers, colours, strict=True)]
+    return composite("shapes", canvas, parts)
 
 
 def gratings(rng: np.random.Generator, canvas: Canvas) -> Stimulus:

@@ -11,7 +11,7 @@ import numpy as np
 from generators import textures
 from generators.dataset import Dataset
 from generators.errors import InputError
-from generators.stimuli import optics
+from generators.stimuli import edges, optics
 from generators.stimuli.layers import layers
 from generators.stimuli.plain import gratings, shapes
 from generators.stimuli.stimulus import Canvas, Stimulus
@@ -45,6 +45,8 @@ class Painted:
     speed: tuple[float, float] = (0.3, 11)
     snow: bool = False
     """Heavy, coarse noise over the whole frame, as on a poor signal."""
+    behind: bool = False
+    """Whether the object, which weighs more in the loss, is the background."""
 
     def draw(self, rng: np.random.Generator, crop: int, validation: bool) -> Sample:
         """A new scene."""
@@ -52,7 +54,8 @@ class Painted:
         canvas = Canvas(crop, crop, WINDOW, self.speed, photos)
         stimulus = self.family(rng, canvas)
         (paint,) = stimulus.variants.values()
-        labels = stimulus.flow(canvas.middle, canvas.middle + 1), stimulus.mask(canvas.middle)
+        mask = stimulus.mask(canvas.middle)
+        labels = stimulus.flow(canvas.middle, canvas.middle + 1), (mask == 0).view(np.uint8) if self.behind else mask
         frames = _snowy(rng, paint()) if self.snow else paint()
         return Sample(frames, *labels, matte="specular" not in stimulus.parameters.get("looks", ()))
 
@@ -69,6 +72,9 @@ PAINTED = {
     "snowy-layers": Painted(partial(layers, specular=0), (0.3, 6), snow=True),
     "panes": Painted(partial(layers, specular=1, surface=optics.flat)),
     "spinning-layers": Painted(partial(layers, specular=1, surface=partial(optics.bumpy, slowest=0.2))),
+    "travel": Painted(edges.travel, (0.5, 13)),
+    "screens": Painted(edges.screens, (0.7, 3), behind=True),
+    "sticks": Painted(edges.sticks, (0.7, 3)),
     "shapes": Painted(shapes),
     "gratings": Painted(gratings, (0, 6)),
 }

@@ -1,3 +1,9 @@
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
+
 import av
 import numpy as np
 import pytest
@@ -58,6 +64,18 @@ def test_a_full_disk_keeps_finished_scenes(cli, tmp_path, contents, monkeypatch)
     ran = cli(f"{SMALL} --scenes 3 --out d")
     assert ran.status == 1 and "No space left" in ran.err
     assert contents(tmp_path) == before
+
+
+def test_ctrl_c_ends_quietly_and_keeps_whole_scenes(tmp_path):
+    out = tmp_path / "mes données"
+    line = [sys.executable, "-m", *SMALL.split(), "--scenes", "100000", "--out", out]
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job inherits deafness.
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=listen) as run:
+        while run.poll() is None and not list(out.glob("scenes/*.json")):
+            time.sleep(0.02)
+        run.send_signal(signal.SIGINT)
+        assert "Traceback" not in run.communicate()[1] and run.returncode == 130
+    assert {len(clip.frames) for clip in Dataset(out)} == {3}
 
 
 def test_preview_shows_every_scene_and_replaces_nothing(cli, tmp_path):

@@ -5,7 +5,9 @@ from scipy import ndimage
 
 from generators import textures
 from generators.dataset import Dataset
+from generators.stimuli import edges
 from generators.stimuli.painter import FAMILIES, StimulusSettings
+from generators.stimuli.stimulus import Canvas
 
 SEVEN = ["noise", "blur", "water_wave", "phase_shuffle", "pixel_shuffle", "swirl", "drift_balanced"]
 
@@ -55,6 +57,20 @@ def test_plain_flow_warps_one_frame_onto_the_next(stimuli):
         inside &= np.pad(np.ones((104, 104), bool), 12)
         left += np.abs(cv2.remap(after, grid + scene.flow(7, 8), None, cv2.INTER_CUBIC) - now)[inside].sum()
         before += np.abs(after - now)[inside].sum()
+    assert left < 0.3 * before
+
+
+@pytest.mark.parametrize("family", [edges.travel, edges.screens, edges.sticks])
+def test_the_flow_of_lines_warps_one_frame_onto_the_next(family):
+    grid, left, before = np.indices((128, 128), np.float32)[::-1].transpose(1, 2, 0), 0, 0
+    for seed in range(6):
+        scene = family(np.random.default_rng(seed), Canvas(128, 128, 16, (2, 6), textures.SPLIT_PHOTOS["train"]))
+        now, after = scene.variants[family.__name__]()[7:9].astype(np.float32)
+        target = grid + scene.flow(7, 8)
+        seen = cv2.remap(scene.mask(8) + 1, target, None, cv2.INTER_NEAREST) == scene.mask(7) + 1
+        seen = ndimage.binary_erosion(seen, iterations=2)
+        left += np.abs(cv2.remap(after, target, None, cv2.INTER_CUBIC) - now)[seen].sum()
+        before += np.abs(after - now)[seen].sum()
     assert left < 0.3 * before
 
 

@@ -1,5 +1,7 @@
 """Turns traced light into a picture, in Blender's compositor: denoising, motion blur and the view transform."""
 
+import errno
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -101,6 +103,8 @@ def shoot(scene: Any, path: Path, file_format: str) -> Path:
     if file_format.startswith("OPEN_EXR"):
         settings.color_mode, settings.color_depth, settings.exr_codec = "RGBA", "32", "NONE"
     bpy.ops.render.render(write_still=True)
+    if shutil.disk_usage(path.parent).free < 2**20:  # Blender leaves the file cut short, and says nothing.
+        raise OSError(errno.ENOSPC, "No space left for temporary files; set TMPDIR to another folder", str(path.parent))
     return path
 
 

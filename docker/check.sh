@@ -21,7 +21,7 @@ megabytes="$(du -sm --apparent-size "$(buildah mount "$box")" | cut -f1)"
 echo "size: $megabytes MiB"
 [ "$megabytes" -lt 2384 ]
 
-job="--materials paired --quality draft --scenes 1 --size 64 --frames 3"
+job="--materials paired --quality standard --scenes 1 --size 64 --frames 3"
 inside() { unshare --net buildah run --isolation chroot "$@" "$box" -- python -P -m generators $job; }
 .venv/bin/python -m generators $job --out "$work/host"
 install -d -o 1234 -g 1234 "$work/as-root" "$work/as-user"

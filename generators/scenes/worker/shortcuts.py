@@ -33,7 +33,11 @@ def coarsen_light(world: Any, hdri: Path, turn: float) -> None:
     cells = add_node(tree, "TexEnvironment", image=copy, interpolation="Closest")
     surface, path = tree.get_output_node("CYCLES").inputs["Surface"], tree.nodes.new("ShaderNodeLightPath").outputs
     sharp = add_node(tree, "Math", {0: path["Is Camera Ray"], 1: path["Is Singular Ray"]}, operation="MAXIMUM")
-    skies = {0: sharp, 1: add_node(tree, "Background", {"Color": cells}), 2: surface.links[0].from_socket}
+    skies: dict[str | int, Any] = {
+        0: sharp,
+        1: add_node(tree, "Background", {"Color": cells}),
+        2: surface.links[0].from_socket,
+    }
     tree.links.new(add_node(tree, "MixShader", skies), surface)
     world.cycles.sample_map_resolution = LIGHT_SIZE[0]
 

@@ -1,0 +1,50 @@
+"""The CPU time of each Python interface, imports aside, at a usual size and at ten times that."""
+
+import tempfile
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import torch
+
+import model
+from benchmark.scoring import score
+from generators import command
+from generators.dataset import Dataset
+from model.segmentation import Segmenter
+from model.training.recipe import Recipe
+from model.training.run import train
+from speed.scaling import painted, panning
+from speed.timing import cpu_seconds
+
+Call = Callable[[int, Path], Callable[[], object]]
+"""From a size and a scratch folder, to the work that is timed."""
+
+
+def main() -> None:
+    """Print a line for each call."""
+    ours = model.load("ours")
+
+    def gradients(clips: int) -> None:
+        ours.flow(torch.rand(clips, 16, 3, 128, 128, requires_grad=True)).sum().backward()
+
+    calls: dict[str, tuple[int, Call]] = {
+        "generate: scenes": (10, lambda n, scratch: partial(painted, n, scratch)),
+        "Dataset: clips": (20, lambda n, scratch: partial(deque, Dataset(painted(n, scratch)), 0)),
+        "stream: frames": (10, lambda n, _: partial(deque, ours.stream(panning(320, 180, n)), 0)),
+        "Segmenter: frames": (10, lambda n, _: partial(deque, Segmenter(ours).stream(panning(320, 180, n)), 0)),
+        "flow, backward: clips": (1, lambda n, _: partial(gradients, n)),
+        "score: scenes": (10, lambda n, scratch: partial(score, ["ours"], [str(painted(n, scratch))])),
+        "train: steps": (10, lambda n, scratch: partial(train, Recipe(steps=n, crop=64, curriculum=False), scratch)),
+    }
+    for name, (usual, call) in calls.items():
+        line = f"{name:24}"
+        for size in (usual, 10 * usual):
+            with tempfile.TemporaryDirectory() as scratch:
+                line += f"{size:6}{cpu_seconds(call(size, Path(scratch))):8.2f} s"
+        print(line, flush=True)
+
+
+if __name__ == "__main__":
+    command.run(main)

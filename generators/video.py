@@ -45,6 +45,9 @@ class Video:
         if self.length < 2:
             raise InputError(f"{path} holds {self.length} frame{'' if self.length else 's'}; motion needs at least two")
 
+    def __len__(self) -> int:
+        return self.length
+
     def __iter__(self) -> Iterator[np.ndarray]:
         if self.path.is_dir():
             yield from map(formats.read_picture, self.files)

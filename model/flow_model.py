@@ -5,16 +5,19 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from generators.errors import InputError
 from generators.settings import MAX_SIDE
+from generators.video import Video
 from model import viewing
 from model.network import STRIDE, WINDOW
 from model.network.integration import firing_rates
@@ -25,6 +28,8 @@ from model.window import window
 SMALLEST_SIDE = 32
 HALVED_FROM = 160
 """Frames at least this many pixels on their shorter side are halved before the network sees them."""
+Frames = str | Path | Iterable[ArrayLike]
+"""A video's path, or ``uint8`` RGB frames."""
 
 
 def _as_clip(shrunk: Iterable[Tensor]) -> Tensor:
@@ -42,6 +47,8 @@ class FlowModel:
 
     def __call__(self, frames: np.ndarray) -> np.ndarray:
         """The flow from frame ``(T-1)//2`` to the next, ``float32``."""
+        if isinstance(frames, str | Path | Video):
+            raise InputError("this takes one clip as an array; for a video, use .stream(video)")
         frames = np.asarray(frames)
         if frames.ndim != 4 or len(frames) < 2:
             raise InputError(f"expected two or more frames as (T, H, W, 3), not the shape {frames.shape}")
@@ -51,13 +58,13 @@ class FlowModel:
         """What the network sees of ``uint8`` frames, for the flow from ``frame`` to the next."""
         return _as_clip(self._shrink(frames[t]) for t in window(frame, len(frames)))
 
-    def stream(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    def stream(self, frames: Frames) -> Iterator[np.ndarray]:
         """Yield the flow of every pair of successive frames, holding one window in memory."""
         return (self._predict(clip, size) for clip, size in self.windows(frames))
 
-    def windows(self, frames: Iterable[np.ndarray]) -> Iterator[tuple[Tensor, tuple[int, ...]]]:
+    def windows(self, source: Frames) -> Iterator[tuple[Tensor, tuple[int, ...]]]:
         """For every pair of successive frames: what the network sees of them, and their own size."""
-        frames = iter(frames)
+        frames = map(np.asarray, Video(source) if isinstance(source, str | Path) else source)
         opening = list(islice(frames, 2))
         if len(opening) < 2:
             raise InputError("motion needs at least two frames")

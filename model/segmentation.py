@@ -1,6 +1,6 @@
 """Moving objects, by normalised cuts on the motion graph. Nothing here is trained."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -11,7 +11,7 @@ from torch import Tensor
 
 from generators.errors import InputError, require_range
 from model import refinement
-from model.flow_model import FlowModel, V1MTModel
+from model.flow_model import FlowModel, Frames, V1MTModel
 from model.graph import fiedler_vector
 from model.network import STRIDE, WINDOW
 from model.network.integration import firing_rates, sampling_step
@@ -45,7 +45,7 @@ class Segmenter:
         """The labels of the middle frame of ``uint8`` RGB ``(T, H, W, 3)``."""
         return self._segment(self.model.window(frames, (len(frames) - 1) // 2), frames.shape[1:3]).labels
 
-    def stream(self, frames: Iterable[np.ndarray]) -> Iterator[Segmentation]:
+    def stream(self, frames: Frames) -> Iterator[Segmentation]:
         """Segment every frame. An object keeps its number for as long as it overlaps itself."""
         previous = None
         for clip, size in self.model.windows(frames):

@@ -3,8 +3,8 @@
 import tempfile
 from collections import deque
 from collections.abc import Callable
+from contextlib import chdir
 from functools import partial
-from pathlib import Path
 
 import torch
 
@@ -18,8 +18,8 @@ from model.training.run import train
 from speed.scaling import painted, panning
 from speed.timing import cpu_seconds
 
-Call = Callable[[int, Path], Callable[[], object]]
-"""From a size and a scratch folder, to the work that is timed."""
+Call = Callable[[int], Callable[[], object]]
+"""From a size to the work that is timed, in an empty folder."""
 
 
 def main() -> None:
@@ -30,19 +30,19 @@ def main() -> None:
         ours.flow(torch.rand(clips, 16, 3, 128, 128, requires_grad=True)).sum().backward()
 
     calls: dict[str, tuple[int, Call]] = {
-        "generate: scenes": (10, lambda n, scratch: partial(painted, n, scratch)),
-        "Dataset: clips": (20, lambda n, scratch: partial(deque, Dataset(painted(n, scratch)), 0)),
-        "stream: frames": (10, lambda n, _: partial(deque, ours.stream(panning(320, 180, n)), 0)),
-        "Segmenter: frames": (10, lambda n, _: partial(deque, Segmenter(ours).stream(panning(320, 180, n)), 0)),
-        "flow, backward: clips": (1, lambda n, _: partial(gradients, n)),
-        "score: scenes": (10, lambda n, scratch: partial(score, ["ours"], [str(painted(n, scratch))])),
-        "train: steps": (10, lambda n, scratch: partial(train, Recipe(steps=n, crop=64, curriculum=False), scratch)),
+        "generate: scenes": (10, lambda n: partial(painted, n)),
+        "Dataset: clips": (20, lambda n: partial(deque, Dataset(painted(n)), 0)),
+        "stream: frames": (10, lambda n: partial(deque, ours.stream(panning(320, 180, n)), 0)),
+        "Segmenter: frames": (10, lambda n: partial(deque, Segmenter(ours).stream(panning(320, 180, n)), 0)),
+        "flow, backward: clips": (1, lambda n: partial(gradients, n)),
+        "score: scenes": (10, lambda n: partial(score, ["ours"], [painted(n)])),
+        "train: steps": (10, lambda n: partial(train, Recipe(steps=n, crop=64, curriculum=False), "run")),
     }
     for name, (usual, call) in calls.items():
         line = f"{name:24}"
         for size in (usual, 10 * usual):
-            with tempfile.TemporaryDirectory() as scratch:
-                line += f"{size:6}{cpu_seconds(call(size, Path(scratch))):8.2f} s"
+            with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+                line += f"{size:6}{cpu_seconds(call(size)):8.2f} s"
         print(line, flush=True)
 
 

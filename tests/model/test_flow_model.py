@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 import model
 from generators.errors import InputError
@@ -30,6 +31,16 @@ def test_following_stills_a_pan_even_at_a_videos_ends(pan, frame):
     seen, velocity = viewing.pursue(clip, torch.tensor([3.2, -1.9]).view(2, 1, 1))
     assert velocity.tolist() == [3, -2] and (seen == clip[7]).all()
     assert not viewing.pursue(clip, torch.tensor([-4.0, 4.0]).view(2, 1, 1))[1].any()
+
+
+def test_a_stream_takes_a_path_or_pil_images(ours, pan, tmp_path):
+    frames = pan(2, 1, frames=2)
+    for t, frame in enumerate(frames):
+        Image.fromarray(frame).save(tmp_path / f"{t}.png")
+    for source in (tmp_path, str(tmp_path), map(Image.fromarray, frames)):
+        assert (next(ours.stream(source)) == ours(frames)).all()
+    with pytest.raises(InputError, match="stream"):
+        ours(tmp_path)
 
 
 def test_streams_batches_and_single_clips_agree(ours, pan):

@@ -81,10 +81,10 @@ def silence_blender() -> TextIO:
 
 
 def main(
-    scenes: int = 3,
+    scenes: int = 4,
     frames: int = 2,
-    size: int = 128,
-    seed: Annotated[int, Option(help="The qualities were tuned on seed 0.")] = 1,
+    size: int = 96,
+    seed: Annotated[int, Option(help="The qualities were tuned on seeds 0 and 1.")] = 2,
 ) -> None:
     """Time stock Kubric and each of our qualities on the same scenes."""
     table = silence_blender()

@@ -37,13 +37,13 @@ QUALITIES = {
     "sketch": Quality(samples=8, sunlit=False),
     "draft": Quality(samples=8),
     "standard": Quality(samples=48, fine=True),
-    "paper": Quality(samples=176, fine=True),
+    "paper": Quality(samples=192, fine=True),
 }
 NOISE_MATCHES = {
     "sketch": Quality(samples=1, sunlit=False, residue=0.3),
-    "draft": Quality(samples=1, residue=0.1),
-    "standard": Quality(samples=4, fine=True, residue=0.1),
-    "paper": Quality(samples=8, fine=True),
+    "draft": Quality(samples=1, residue=0.25),
+    "standard": Quality(samples=4, fine=True, residue=0.23),
+    "paper": Quality(samples=4, fine=True, residue=0.08),
 }
 """What makes matte scenes flicker as much as glass does at each quality, by ``speed.flicker``."""
 PRESETS = {

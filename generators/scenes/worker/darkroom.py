@@ -14,10 +14,10 @@ import OpenEXR
 from generators import formats
 from generators.scenes.settings import Quality
 
-PIXEL_FILTER = np.array([0.1, 0.4, 0.4, 0.1], np.float32)
-"""Over half pixels, it has the spread of Cycles' own filter."""
+HALF_PIXEL_FILTER, PIXEL_FILTER = (0.1, 0.4, 0.4, 0.1), (0.047, 0.906, 0.047)
+"""Each spreads square samples of its size as far as Cycles' own filter spreads its rays."""
 FINE_SHARE = 0.6
-"""Denoising before and after ``shrink`` errs in different ways, so a mixture beats both."""
+"""Denoising half pixels and whole ones errs in different ways, so a mixture beats both."""
 
 
 @dataclass(frozen=True)
@@ -30,17 +30,22 @@ class Negative:
     vector: np.ndarray
     depth: np.ndarray
 
-    def shrunk(self) -> "Negative":
-        """At half the size. A depth is picked, never blended."""
-        quarters = [self.depth[row::2, column::2] for row in (0, 1) for column in (0, 1)]
-        depth = np.sort(quarters, axis=0)[2]
-        return Negative(shrink(self.light), shrink(self.albedo), shrink(self.normal), shrink(self.vector) / 2, depth)
+    def halved(self) -> "Negative":
+        """Four samples to a pixel. A depth is picked, never blended."""
+
+        def quarters(planes: np.ndarray) -> np.ndarray:
+            return np.stack([planes[row::2, column::2] for row in (0, 1) for column in (0, 1)])
+
+        light, albedo, normal, vector = (
+            quarters(planes).mean(axis=0) for planes in (self.light, self.albedo, self.normal, self.vector / 2)
+        )
+        return Negative(light, albedo, normal, vector, np.sort(quarters(self.depth), axis=0)[2])
 
 
-def shrink(planes: np.ndarray) -> np.ndarray:
-    """Each ray counts in the pixels next to its own too, which halves the noise that Cycles' filter leaves."""
-    smooth = cv2.sepFilter2D(planes, -1, PIXEL_FILTER, PIXEL_FILTER, anchor=(1, 1), borderType=cv2.BORDER_REPLICATE)
-    return smooth[::2, ::2]
+def _spread(planes: np.ndarray, weights: tuple[float, ...]) -> np.ndarray:
+    """Cycles counts a ray in one pixel alone. Counting it in the neighbours too takes off much of the noise."""
+    kernel = np.array(weights, np.float32)
+    return cv2.sepFilter2D(planes, -1, kernel, kernel, anchor=(1, 1), borderType=cv2.BORDER_REPLICATE)
 
 
 class Darkroom:
@@ -52,8 +57,10 @@ class Darkroom:
     def develop(self, negative: Negative, quality: Quality) -> np.ndarray:
         """``uint8`` RGB. The negative of a fine quality has twice the size."""
         if quality.fine:
-            fine, negative = shrink(self._denoise(negative, "BALANCED", "FAST")), negative.shrunk()
-            light = FINE_SHARE * fine + (1 - FINE_SHARE) * self._denoise(negative, "HIGH", "ACCURATE")
+            fine = _spread(self._denoise(negative, "HIGH", "ACCURATE"), HALF_PIXEL_FILTER)[::2, ::2]
+            negative = negative.halved()
+            coarse = _spread(self._denoise(negative, "HIGH", "ACCURATE"), PIXEL_FILTER)
+            light = FINE_SHARE * fine + (1 - FINE_SHARE) * coarse
         else:
             light = self._denoise(negative, "FAST", "FAST")
         picture = self._print(light, negative)

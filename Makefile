@@ -53,9 +53,10 @@ ours: install
 	$(RENDER)
 	$(PYTHON) -m model.train --out runs/ours-painted --steps 1500 $(PAINTED)
 	$(PYTHON) -m model.train --out runs/ours --steps 4400 --start runs/ours-painted/weights.safetensors --seed 1 $(MIX)
-	$(PYTHON) -m model.train --out runs/ours-snow --steps 400 --start runs/ours/weights.safetensors --seed 2 $(MIX) \
-		--data snowy-layers=5 --cue-conflict 1 --no-curriculum --crop 112 --learning-rate 4e-4
-	$(PYTHON) -m model.ship runs/ours-snow ours
+	$(PYTHON) -m model.train --out runs/ours-edges --steps 2600 --start runs/ours/weights.safetensors --seed 2 $(MIX) \
+		--data snowy-layers=4 --data travel=2.5 --data screens=3.5 --data sticks=3.5 \
+		--cue-conflict 1 --no-curriculum --crop 112 --learning-rate 1.2e-3
+	$(PYTHON) -m model.ship runs/ours-edges ours
 
 first-order: install
 	$(RENDER)

@@ -43,7 +43,7 @@ class House:
 
 def roster(experiment_folder: Path) -> Iterator[House]:
     """Every model of the project's. Those that ``benchmark.materials`` trained are in its folder."""
-    yield House("ours", "ours", MIX, 16, ALL_OFFLINE)
+    yield House("ours", "ours", f"{MIX}; then also noisy layers and line drawings", 16, ALL_OFFLINE)
     yield House("first-order", "first-order", MIX, 6, (*MAIN, "kitti-sample"))
     for material in MATERIALS:
         scenes = f"{Budget.scenes} {material} Kubric scenes, in the material experiment"

@@ -56,7 +56,10 @@ ours: install
 	$(PYTHON) -m model.train --out runs/ours-edges --steps 2600 --start runs/ours/weights.safetensors --seed 2 $(MIX) \
 		--data snowy-layers=4 --data travel=2.5 --data screens=3.5 --data sticks=3.5 \
 		--cue-conflict 1 --no-curriculum --crop 112 --learning-rate 1.2e-3
-	$(PYTHON) -m model.ship runs/ours-edges ours
+	$(PYTHON) -m model.train --out runs/ours-sticks --steps 600 --start runs/ours-edges/weights.safetensors --seed 3 $(MIX) \
+		--data snowy-layers=3 --data travel=0.7 --data screens=2 --data sticks=2 --data idle-sticks=4 \
+		--cue-conflict 1 --no-curriculum --crop 112 --learning-rate 5e-4
+	$(PYTHON) -m model.ship runs/ours-sticks ours
 
 first-order: install
 	$(RENDER)

@@ -1,6 +1,7 @@
 """What every command shares: exit statuses, notices and progress bars."""
 
 import errno
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ BAD_PATH = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EISDIR,
 
 def run(*commands: Callable[..., Any]) -> None:
     """Run a function as a command, or several as subcommands: 2 for bad input, 1 for a failure of the system."""
+    # torch then asks for huge pages. Faults on small ones take a quarter of the time for large frames.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     for function in commands:
         app.command()(function)

@@ -41,9 +41,9 @@ QUALITIES = {
 }
 NOISE_MATCHES = {
     "sketch": Quality(samples=1, sunlit=False, residue=0.3),
-    "draft": Quality(samples=1, residue=0.25),
-    "standard": Quality(samples=4, fine=True, residue=0.23),
-    "paper": Quality(samples=4, fine=True, residue=0.08),
+    "draft": Quality(samples=1, residue=0.26),
+    "standard": Quality(samples=4, fine=True, residue=0.27),
+    "paper": Quality(samples=4, fine=True, residue=0.05),
 }
 """What makes matte scenes flicker as much as glass does at each quality, by ``speed.flicker``."""
 PRESETS = {

@@ -75,6 +75,7 @@ PAINTED = {
     "travel": Painted(edges.travel, (0.5, 13)),
     "screens": Painted(edges.screens, (0.7, 3), behind=True),
     "sticks": Painted(edges.sticks, (0.7, 3)),
+    "idle-sticks": Painted(edges.sticks, (0.05, 2)),
     "shapes": Painted(shapes),
     "gratings": Painted(gratings, (0, 6)),
 }

@@ -6,7 +6,9 @@ from scipy.linalg import expm
 
 from generators import textures
 from generators.stimuli import outlines, paths
-from generators.stimuli.stimulus import Canvas, Layer, Stimulus, composite
+from generators.stimuli.layers import composite
+from generators.stimuli.optics import Matte
+from generators.stimuli.stimulus import Canvas, Layer, Stimulus
 
 
 def travel(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
@@ -26,7 +28,7 @@ def travel(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
     field[:2, 2] = velocity - field[:2, :2] @ canvas.centre
     times = np.arange(canvas.frames) - canvas.middle
     poses = expm(field * times[:, None, None]) @ paths.poses(canvas, side // 2, canvas.centre)
-    return composite("travel", canvas, [(Layer(poses), ground)])
+    return composite("travel", canvas, Layer(poses), ground)
 
 
 def screens(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
@@ -41,22 +43,23 @@ def screens(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
             holes[covered[0]] = np.maximum(holes[covered[0]], covered[1])
     behind = Layer(paths.poses(canvas, extent, canvas.centre + _swerve(rng, canvas)))
     before = Layer(paths.poses(canvas, 0, np.zeros(2)), 1 - holes)
-    return composite("screens", canvas, [(behind, drawing), (before, np.tile(screen, (extent, extent, 1)))])
+    return composite("screens", canvas, behind, drawing, [(before, Matte(np.tile(screen, (extent, extent, 1))))])
 
 
 def sticks(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
     """Lines like those of ``screens``, but their ends are real, and each goes its own way on a card of paper."""
     extent = canvas.width
     paper, ink, _ = _colours(rng)
-    parts = [(Layer(paths.poses(canvas, 0, np.zeros(2))), np.tile(paper, (extent, extent, 1)))]
+    cards = []
     for place in _places(rng, extent):
         length, angle = rng.uniform(0.14, 0.3) * extent, rng.uniform(0, np.pi)
         side = int(1.5 * length) + 6
         alpha, card = np.zeros((side, side), np.float32), np.tile(paper, (side, side, 1))
         cv2.fillConvexPoly(alpha, _bar(side / 2, angle, length + 4, 0.14 * extent), (1,), shift=4)
         _rule(rng, card, side / 2, angle, length, ink)
-        parts.append((Layer(paths.poses(canvas, side // 2, place + _swerve(rng, canvas)), alpha), card))
-    return composite("sticks", canvas, parts)
+        cards.append((Layer(paths.poses(canvas, side // 2, place + _swerve(rng, canvas)), alpha), Matte(card)))
+    ground = Layer(paths.poses(canvas, 0, np.zeros(2)))
+    return composite("sticks", canvas, ground, np.tile(paper, (extent, extent, 1)), cards)
 
 
 def _colours(rng: np.random.Generator) -> np.ndarray:

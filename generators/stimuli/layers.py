@@ -1,6 +1,6 @@
 """Matte, glass and metal blobs over a textured backdrop: cheap stand-ins for natural video."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -31,19 +31,31 @@ def layers(
         else:
             mirrored = textures.random_texture(rng, 96, canvas.photos) if rng.random() < 0.2 else None
             blobs.append((layer, surface(rng, layer, mirrored)))
+    looks = [type(look).__name__.lower() for _, look in blobs]
+    return composite("layers", canvas, background, backdrop, blobs, looks=looks)
+
+
+def composite(
+    name: str,
+    canvas: Canvas,
+    background: Layer,
+    backdrop: np.ndarray,
+    nearer: Sequence[tuple[Layer, optics.Matte | optics.Specular]] = (),
+    **parameters: object,
+) -> Stimulus:
+    """One variant: the ``nearer`` layers, from back to front, over a background that carries ``backdrop``."""
 
     def paint() -> np.ndarray:
         whole = slice(0, canvas.height), slice(0, canvas.width)
         frames = np.empty((canvas.frames, canvas.height, canvas.width, 3), np.uint8)
         for t, frame in enumerate(frames):
             frame[:] = background.place(backdrop, t, whole, cv2.BORDER_REFLECT)
-            for layer, look in blobs:
+            for layer, look in nearer:
                 if covered := layer.cover(t, canvas.width, canvas.height):
                     blend(frame, *covered, look.show(layer, t, covered[0], frame))
         return frames
 
-    looks = [type(look).__name__.lower() for _, look in blobs]
-    return Stimulus(canvas, (background, *(layer for layer, _ in blobs)), {"layers": paint}, {"looks": looks})
+    return Stimulus(canvas, (background, *(layer for layer, _ in nearer)), {name: paint}, parameters)
 
 
 def _background(rng: np.random.Generator, canvas: Canvas, side: int, alone: bool) -> Layer:

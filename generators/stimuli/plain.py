@@ -3,7 +3,9 @@
 import numpy as np
 
 from generators.stimuli import outlines, paths
-from generators.stimuli.stimulus import Canvas, Layer, Stimulus, composite
+from generators.stimuli.layers import composite
+from generators.stimuli.optics import Matte
+from generators.stimuli.stimulus import Canvas, Layer, Stimulus
 
 
 def shapes(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
@@ -17,8 +19,8 @@ def shapes(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
         path = rng.uniform(0.2, 0.8, 2) * extent + paths.markov_path(rng, canvas, velocity, 0.05)
         layers.append(Layer(paths.poses(canvas, len(alpha) // 2, path, rng.normal(0, 0.01)), alpha))
     colours = rng.integers(0, 256, (len(layers), 3), np.uint8)
-    parts = [(layer, np.tile(colour, (*extent[::-1], 1))) for layer, colour in zip(layers, colours, strict=True)]
-    return composite("shapes", canvas, parts)
+    backdrop, *fills = (np.tile(colour, (*extent[::-1], 1)) for colour in colours)
+    return composite("shapes", canvas, layers[0], backdrop, list(zip(layers[1:], map(Matte, fills), strict=True)))
 
 
 def gratings(rng: np.random.Generator, canvas: Canvas) -> Stimulus:

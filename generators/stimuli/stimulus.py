@@ -1,6 +1,6 @@
 """A stimulus: rigid layers, whose poses give the labels, and ways to paint them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -93,22 +93,6 @@ class Stimulus:
             moved = (x[:, box[1]] * along_x + shift) + y[box[0]] * along_y
             np.copyto(flow[box], moved, where=(mask[box] == number)[..., None])
         return flow
-
-
-def composite(name: str, canvas: Canvas, parts: Sequence[tuple[Layer, np.ndarray]]) -> Stimulus:
-    """Layers that each carry a picture, from back to front, as one variant."""
-    (background, backdrop), *nearer = parts
-
-    def paint() -> np.ndarray:
-        whole = slice(0, canvas.height), slice(0, canvas.width)
-        frames = np.stack([background.place(backdrop, t, whole) for t in range(canvas.frames)])
-        for layer, picture in nearer:
-            for t, frame in enumerate(frames):
-                if covered := layer.cover(t, canvas.width, canvas.height):
-                    blend(frame, *covered, layer.place(picture, t, covered[0]))
-        return frames
-
-    return Stimulus(canvas, tuple(layer for layer, _ in parts), {name: paint})
 
 
 def blend(frame: np.ndarray, box: Box, alpha: np.ndarray, picture: np.ndarray) -> None:

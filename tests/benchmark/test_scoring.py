@@ -48,7 +48,7 @@ def test_the_shortcut_works_on_still_ground_alone(short):
 @pytest.mark.download
 def test_kittis_probes_line_up_with_its_frames():
     classical, ours = score(["dis", "ours"], "kitti-sample")
-    assert classical.summary["r_gt"] > 0.99 and ours.summary["r_gt"] >= 0.95
+    assert classical.summary["r_gt"] > 0.99 and ours.summary["r_gt"] > 0.95
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from generators import command
+from multiorder import command
 
 
 def main(
@@ -17,8 +17,8 @@ def main(
     jspsych: Annotated[Path | None, Option(help="jsPsych 8's browser script. By default npm gets it.")] = None,
 ) -> None:
     """Export a suite as a static jsPsych experiment, which collects human vectors."""
-    from benchmark.clip_export import probed_suite
-    from benchmark.experiment_export import export
+    from benchmark.human_experiment.build import export
+    from benchmark.suites.frame_folders import probed_suite
 
     trials = export(probed_suite(suite), out, scenes, flips, practice, jspsych)
     print(f"{out / 'index.html'}: {trials} trials after the practice")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from generators import command
+from multiorder import command
 
 
 def main(
@@ -15,7 +15,7 @@ def main(
     whole_frame: Annotated[bool, Option("--whole-frame", help="Second-order clips at 1024×1024.")] = False,
 ) -> None:
     """Export a suite's clips as PNG files, with an empty predictions file for them."""
-    from benchmark.clip_export import export, probed_suite
+    from benchmark.suites.frame_folders import export, probed_suite
 
     export(probed_suite(suite, whole_frame), out)
     table = shlex.quote(str(out / "predictions.csv"))

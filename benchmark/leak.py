@@ -1,12 +1,12 @@
 """``python -m benchmark.leak``"""
 
-from generators import command
+from multiorder import command
 
 
 def main(suite: str = "second-order-synthetic") -> None:
     """Measure how much first-order motion each modulation leaks."""
-    from benchmark.clip_export import probed_suite
-    from benchmark.leak_audit import audit
+    from benchmark.lab.gradient_detector import audit
+    from benchmark.suites.frame_folders import probed_suite
 
     print(audit(probed_suite(suite)))
 

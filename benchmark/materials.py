@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from generators import command
+from multiorder import command
 
 
 def main(
@@ -22,7 +22,7 @@ def main(
     device: Annotated[str, Option(help="Where to train: auto, cpu, cuda or mps.")] = "auto",
 ) -> None:
     """Train each network on diffuse and on non-diffuse scenes, and score it on second-order motion."""
-    from benchmark.material_experiment import Budget, run
+    from benchmark.lab.material_experiment import Budget, run
 
     print(run(out, data, Budget(scenes, steps, peer_steps, suite), arm, seeds, device))
     command.notice(f"The figures and materials.json are in {out}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from generators import command
+from multiorder import command
 
 
 def main(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from generators import command, options
+from multiorder import command, options
 
 
 def main(

@@ -19,6 +19,7 @@ RUN --mount=type=secret,id=ca,required=false \
     && uv pip install --quiet --no-deps kubric-nightly \
     && uv pip uninstall --quiet uv
 
+COPY multiorder /opt/multiorder/multiorder
 COPY generators /opt/multiorder/generators
 RUN chmod -R a+rX /opt/multiorder && mkdir -m 1777 /data
 

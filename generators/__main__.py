@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 from typer import Context, Exit, Option
 
-from generators import command, container, options
-from generators.errors import InputError, choose
+from generators.backends import container
+from multiorder import command, options
+from multiorder.errors import InputError, choose
 
 
 def main(
@@ -67,8 +68,8 @@ def main(
     foreign = ("preset", "quality", "meshes", "hdris", "manifest", "gpu") if stimuli else ("set_",)
     if misplaced := [name for name in foreign if context.params[name]]:
         raise InputError(f"--{misplaced[0].rstrip('_')} does not apply to {'stimuli' if stimuli else 'materials'}")
-    from generators.assets import find_assets
     from generators.generate import generate
+    from generators.scenes.assets import find_assets
     from generators.scenes.settings import MATERIAL_SETS, SceneSettings
     from generators.stimuli.painter import StimulusSettings
 
@@ -95,7 +96,7 @@ def main(
         }
         raise Exit(container.run_in_container(image, passed | {"out": out}))
     if inside:
-        container.settle_in(out)
+        container.adopt_volume(out)
 
     assets = find_assets(split, meshes=meshes, hdris=hdris, photos=photos, manifest=manifest)
     outcome = generate(settings, out, scenes, assets=assets, shard=part, scheduler=scheduler, gpu=gpu)

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from generators import layout, run_folder
-from generators.errors import InputError, choose
+from generators.storage import layout
+from multiorder import run_folder
+from multiorder.errors import InputError, choose
 
 SINTEL_PASSES = ("clean", "final")
 

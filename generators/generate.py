@@ -7,20 +7,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
-from generators import layout, run_folder, textures
-from generators.assets import Assets
-from generators.child import ChildError, Report
-from generators.command import notice, progress_bar
-from generators.errors import InputError, require_extra, require_range
+from generators import textures
+from generators.scenes.assets import Assets
 from generators.scenes.renderer import Renderer
 from generators.scenes.settings import SceneSettings
-from generators.staging import commit_scene
 from generators.stimuli.painter import Painter, StimulusSettings
+from generators.storage import layout
+from generators.storage.staging import commit_scene
+from multiorder import run_folder
+from multiorder.child import ChildError, Report
+from multiorder.command import notice, progress_bar
+from multiorder.errors import InputError, require_extra, require_range
 
 MAX_SCENES = 100_000
 
 
-class Maker(Protocol):
+class SceneWriter(Protocol):
     """Turns a scene's index into its files."""
 
     def check(self, assets: Assets) -> None: ...
@@ -64,51 +66,53 @@ def generate(
     unchecked = Assets() if manifest.exists() else assets
     for photo in unchecked.photos:
         textures.load_photo(photo)
-    maker = Renderer(settings, assets, gpu) if isinstance(settings, SceneSettings) else Painter(settings, assets)
+    writer = Renderer(settings, assets, gpu) if isinstance(settings, SceneSettings) else Painter(settings, assets)
     begin = partial(run_folder.claim, manifest, identity)
 
-    with closing(maker):
+    with closing(writer):
         if scheduler:
             require_extra("cluster", "distributed")
-            from generators.cluster import Cluster
+            from generators.backends.cluster import Cluster
 
             with closing(Cluster(scheduler)) as cluster:
-                cluster.run_once(partial(_check_and_close, maker, unchecked))
+                cluster.run_once(partial(_check_and_close, writer, unchecked))
                 begin()
                 with progress_bar("Scenes", len(wanted), len(wanted) - len(missing)) as advance:
-                    errors = cluster.map(partial(_make_and_close, maker, root), missing, advance)
+                    errors = cluster.map(partial(_make_and_close, writer, root), missing, advance)
                     failed = _report_failures(root, errors)
         else:
-            maker.check(unchecked)
+            writer.check(unchecked)
             begin()
             with progress_bar("Scenes", len(wanted), len(wanted) - len(missing)) as advance:
-                failed = _report_failures(root, _make_here(maker, root, missing, advance))
+                failed = _report_failures(root, _make_here(writer, root, missing, advance))
     return Outcome(made=len(missing) - len(failed), kept=len(wanted) - len(missing), failed=failed)
 
 
-def _make(maker: Maker, root: Path, index: int, advance: Report) -> str | None:
+def _make(writer: SceneWriter, root: Path, index: int, advance: Report) -> str | None:
     """Return why the scene failed, if it did. A full disk would fail them all, so it is raised."""
     try:
-        commit_scene(root, layout.scene_name(index), lambda stage: maker.make(index, stage, advance))
+        commit_scene(root, layout.scene_name(index), lambda stage: writer.make(index, stage, advance))
     except (ChildError, InputError) as error:
         return str(error)
     return None
 
 
-def _make_here(maker: Maker, root: Path, indices: Sequence[int], advance: Report) -> Iterator[tuple[int, str | None]]:
-    return ((index, _make(maker, root, index, advance)) for index in indices)
+def _make_here(
+    writer: SceneWriter, root: Path, indices: Sequence[int], advance: Report
+) -> Iterator[tuple[int, str | None]]:
+    return ((index, _make(writer, root, index, advance)) for index in indices)
 
 
-def _check_and_close(maker: Maker, assets: Assets) -> None:
-    with closing(maker):
-        maker.check(assets)
+def _check_and_close(writer: SceneWriter, assets: Assets) -> None:
+    with closing(writer):
+        writer.check(assets)
 
 
-def _make_and_close(maker: Maker, root: Path, index: int) -> str | None:
+def _make_and_close(writer: SceneWriter, root: Path, index: int) -> str | None:
     if not (root / layout.MANIFEST).exists():
         raise InputError(f"a Dask worker cannot see {root}; --out must be on a shared file system")
-    with closing(maker):
-        return _make(maker, root, index, lambda amount: None)
+    with closing(writer):
+        return _make(writer, root, index, lambda amount: None)
 
 
 def _report_failures(root: Path, errors: Iterator[tuple[int, str | None]]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from generators import atomic, command
+from multiorder import atomic, command
 
 
 def main(
@@ -18,9 +18,9 @@ def main(
 ) -> None:
     """Turn a dataset into a contact sheet and a video: variants side by side, and flow in colour."""
     from generators.dataset import Dataset
-    from generators.sheets import Sheet
+    from generators.storage.contact_sheet import ContactSheet
 
-    sheet = Sheet(Dataset(dataset), scenes)
+    sheet = ContactSheet(Dataset(dataset), scenes)
     picture, video = ((out or sheet.dataset.root) / f"preview.{suffix}" for suffix in ("png", "mp4"))
     for path in (picture, video):
         atomic.require_new(path, overwrite)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from generators.errors import choose, require_range
+from multiorder.errors import choose, require_range
 
 SPLITS = {"train": 0, "validation": 1, "test": 2}
 MAX_SIDE = 4096

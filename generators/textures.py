@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from generators import formats
+from multiorder.media import pictures
 
 
 def _shipped(*names: str) -> tuple[str, ...]:
@@ -27,7 +27,7 @@ SPLIT_PHOTOS = {
 @lru_cache(maxsize=16)
 def load_photo(path: str) -> np.ndarray:
     """A photograph, shrunk to at most 1,536 pixels on its shorter side. Do not modify it."""
-    photo = formats.read_picture(Path(path))
+    photo = pictures.read_picture(Path(path))
     shrink = min(1.0, 1536 / min(photo.shape[:2]))
     return cv2.resize(photo, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
 

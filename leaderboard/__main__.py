@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from generators import command
+from multiorder import command
 
 ENTRIES = Path("leaderboard/entries")
 Entries = Annotated[Path, Option(help="The folder of entries.")]
@@ -67,11 +67,13 @@ def populate(
     entries: Entries = ENTRIES,
 ) -> None:
     """For maintainers: make whichever of the project's own entries are missing."""
-    from leaderboard import house
+    from leaderboard import own_entries
 
-    for path in house.populate(entries, materials, online):
+    for path in own_entries.populate(entries, materials, online):
         print(path, flush=True)
 
 
+app = command.application(submit, check, build, rerun, populate, help="Submit and check entries, and build the site.")
+
 if __name__ == "__main__":
-    command.run(submit, check, build, rerun, populate)
+    command.run(app)

@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmark.data import second_order as experiment
-from benchmark.predictions import from_rows
+from benchmark.data.predictions import from_rows
+from benchmark.data.store import UnavailableError
 from benchmark.results import HEADLINE, Scores
 from benchmark.scoring import ORIGINAL, PUBLISHED
 from benchmark.suites import SUITES
 from benchmark.suites.probed import ProbedSuite
-from generators.errors import InputError, choose
 from leaderboard.entry import Entry, read_entry
+from multiorder.errors import InputError, choose
 
 TOLERANCE = 1e-4
 
@@ -33,16 +34,12 @@ class Checked:
 @cache
 def ranked_suite(name: str) -> ProbedSuite:
     """A suite that has a table on the leaderboard."""
-    return choose(SUITES, name, "leaderboard suite")(name, False)
-
-
-def ranking_metric(suite: ProbedSuite) -> str:
-    """``r_human`` where there are people, and otherwise ``r_gt``."""
-    return "r_gt" if suite.probes.observers is None else "r_human"
+    return SUITES[name](name, False)
 
 
 def check_entry(entry: Entry, source: object) -> Checked:
     """Score ``entry`` afresh, and refuse it if it claims anything else."""
+    choose(SUITES, entry.suite, f"leaderboard suite in {source}:")
     suite = ranked_suite(entry.suite)
     if entry.provenance.suite_version != suite.version:
         raise InputError(
@@ -54,7 +51,7 @@ def check_entry(entry: Entry, source: object) -> Checked:
     if entry.published is None and not entry.name.casefold().startswith(PUBLISHED):
         vectors = from_rows(entry.predictions, suite.probes, source)
     elif (entry.name, entry.suite, entry.predictions) == (f"{PUBLISHED}{entry.published}", ORIGINAL, []):
-        vectors = experiment.published(str(entry.published))
+        vectors = experiment.published(str(entry.published), f"published model in {source}:")
     else:
         raise InputError(f"{source}: only the authors' predictions on {ORIGINAL} go by {PUBLISHED}NAME, and they do")
     judged = suite.evaluate(vectors)
@@ -64,7 +61,7 @@ def check_entry(entry: Entry, source: object) -> Checked:
         if (claimed is None) != (found is None) or not math.isclose(claimed or 0, found or 0, abs_tol=TOLERANCE):
             raise InputError(f"{source} claims {metric} = {claimed}, but its vectors give {found}")
     # Only these intervals are shown, and a thousand entries' worth of the rest would fill the memory.
-    lead = ranking_metric(suite)
+    lead = suite.ranking_metric
     scores.intervals = {group: {lead: ends[lead]} for group, ends in scores.intervals.items() if lead in ends}
     return Checked(entry, vectors, scores, judged.summary[lead])
 
@@ -86,10 +83,10 @@ def check_folder(folder: Path) -> list[Checked]:
             if (first := first_of.setdefault((entry.slug, entry.suite), path)) != path:
                 raise InputError(f"{path} and {first} are both entries of {entry.name!r} on {entry.suite}")
             checked.append(check_entry(entry, path))
+        except UnavailableError:
+            raise  # The human data is missing, which is no entry's fault.
         except InputError as error:
-            if type(error) is not InputError:  # The human data is missing, which is no entry's fault.
-                raise
-            faults.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+            faults.append(str(error))
     if faults:
         raise InputError("\n".join(faults))
     return checked

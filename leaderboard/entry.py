@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from benchmark.results import Number, Provenance, explain
-from generators.errors import InputError
+from multiorder.errors import InputError
 
 MAX_BYTES = 2**20
 

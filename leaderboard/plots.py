@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmark import metrics
-from benchmark.probes import Probes
+from benchmark.data.probes import Probes
+from benchmark.evaluation import metrics
 
 SIDE = 240
 

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmark.metrics import speed
-from benchmark.predictions import from_rows
+from benchmark.data.predictions import from_rows
+from benchmark.evaluation.metrics import speed
 from benchmark.scoring import score
 from benchmark.suites import open_suite
-from generators import atomic
-from generators.errors import InputError
 from leaderboard.checks import check_entry, ranked_suite
 from leaderboard.entry import Entry, read_entry
+from multiorder import atomic
+from multiorder.errors import InputError
 
 LIST = "reruns.txt"
 TOLERANCE = 0.05

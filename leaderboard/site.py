@@ -9,18 +9,19 @@ import cv2
 import jinja2
 import numpy as np
 
-from benchmark import tables
-from benchmark.judging import CEILING, POOLED
+from benchmark.data.spreadsheet import write_csv
+from benchmark.evaluation.evaluator import CEILING, POOLED
+from benchmark.reporting import tables
 from benchmark.results import HEADLINE
-from benchmark.spreadsheet import write_csv
-from generators import atomic, textures
-from generators.stimuli.modulations import MODULATIONS
-from generators.stimuli.second_order import second_order
+from generators import textures
+from generators.stimuli.second_order.carriers import second_order
+from generators.stimuli.second_order.modulations import MODULATIONS
 from generators.stimuli.stimulus import Canvas
-from generators.video import video_writer
 from leaderboard import plots, reruns
 from leaderboard.checks import check_folder
 from leaderboard.standings import Place, Standings, standings
+from multiorder import atomic
+from multiorder.media.video import video_writer
 
 STATED = ("training_data", "saw_second_order", "code", "frames", "parameters")
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmark.suites import SUITES
 from benchmark.suites.probed import ProbedSuite
-from leaderboard.checks import Checked, ranked_suite, ranking_metric
+from leaderboard.checks import Checked, ranked_suite
 
 
 @dataclass
@@ -28,10 +28,14 @@ class Standings:
     """One suite's table."""
 
     suite: ProbedSuite
-    metric: str
     naive: list[Place]
     exposed: list[Place]
     """The entries that were trained on second-order stimuli, which rank apart."""
+
+    @property
+    def metric(self) -> str:
+        """The metric that the table is ranked by."""
+        return self.suite.ranking_metric
 
 
 def standings(entries: Sequence[Checked], rerun: set[str]) -> list[Standings]:
@@ -41,7 +45,7 @@ def standings(entries: Sequence[Checked], rerun: set[str]) -> list[Standings]:
         places = [Place(checked, _status(checked, rerun)) for checked in entries if checked.entry.suite == name]
         if places:
             classes = ([p for p in places if p.checked.entry.saw_second_order == saw] for saw in (False, True))
-            tables.append(Standings(ranked_suite(name), ranking_metric(ranked_suite(name)), *map(_ranked, classes)))
+            tables.append(Standings(ranked_suite(name), *map(_ranked, classes)))
     return tables
 
 
@@ -57,13 +61,13 @@ def _ranked(places: list[Place]) -> list[Place]:
     for rank, place in enumerate(ranked, start=1):
         place.rank = rank
     for rank, (upper, lower) in enumerate(pairwise(ranked), start=1):
-        if not told_apart(upper.checked.resamples, lower.checked.resamples):
+        if not significantly_better(upper.checked.resamples, lower.checked.resamples):
             upper.level_with.append(rank + 1)
             lower.level_with.append(rank)
     return places
 
 
-def told_apart(upper: np.ndarray, lower: np.ndarray) -> bool:
+def significantly_better(upper: np.ndarray, lower: np.ndarray) -> bool:
     """Whether the paired 95% interval of the difference lies above zero. Too few scenes tell nothing apart."""
     gaps = (upper - lower)[1:]
     return bool(np.isfinite(gaps).any() and np.nanpercentile(gaps, 2.5) > 0)

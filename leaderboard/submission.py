@@ -8,10 +8,10 @@ from filelock import FileLock
 
 from benchmark.results import Result
 from benchmark.scoring import PUBLISHED
-from generators import atomic
-from generators.errors import InputError
 from leaderboard.checks import check_entry, entry_files
 from leaderboard.entry import Entry, make_entry, read_entry
+from multiorder import atomic
+from multiorder.errors import InputError
 
 
 def as_entry(result: Result, name: str | None = None, **statement: Any) -> Entry:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from model.flow_model import FlowModel
+    from model.inference.flow_model import FlowModel
 
 
 def load(name: str | Path = "ours", device: str | None = None) -> "FlowModel":
@@ -13,6 +13,6 @@ def load(name: str | Path = "ours", device: str | None = None) -> "FlowModel":
     ``NAME:WEIGHTS`` picks a ptlflow network's weights, and ``NAME:STAGE`` a stage of ours.
     The device is a GPU if there is one.
     """
-    from model.loading import load_model  # Here, so that importing the package stays instant.
+    from model.weights.loading import load_model
 
     return load_model(str(name), device)

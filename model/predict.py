@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from generators import command
+from multiorder import command
 
 
 def main(
@@ -18,9 +18,9 @@ def main(
     device: Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps. A CUDA GPU if there is one.")] = None,
 ) -> None:
     """Estimate the flow along a video."""
-    from generators.video import Video
     from model import load
-    from model.prediction import predict
+    from model.inference.flow_folder import predict
+    from multiorder.media.video import Video
 
     video = Video(source)
     print(f"{out}: {predict(load(model, device), video, out, max_speed)} flow fields and flow.mp4")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from generators import command
-from generators.errors import InputError
+from multiorder import command
+from multiorder.errors import InputError
 
 
 def main(
@@ -26,18 +26,19 @@ def main(
     device: Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps. A CUDA GPU if there is one.")] = None,
 ) -> None:
     """Find the moving objects, by normalised cuts on the motion graph."""
-    from generators.video import Video
-    from model import load, segment_files
-    from model.segmentation import Segmenter
+    from model import load
+    from model.segmentation import mask_folder
+    from model.segmentation.segmenter import Segmenter
+    from multiorder.media.video import Video
 
     segmenter = Segmenter(load(model, device), objects)
-    if sequences := segment_files.find_annotated(source):
+    if sequences := mask_folder.find_annotated(source):
         if point:
             raise InputError("--point needs a single video, not a dataset")
-        for group, (own, best) in segment_files.score_segmentation(segmenter, sequences, out).items():
+        for group, (own, best) in mask_folder.score_segmentation(segmenter, sequences, out).items():
             print(f"{group}: mean IoU {own:.3f}; {best:.3f} with the polarity that suits the truth")
     else:
-        segment_files.write_segmentation(segmenter, Video(source), out, point)
+        mask_folder.write_segmentation(segmenter, Video(source), out, point)
         print(f"{out}: a mask for each frame, and overlay.mp4")
 
 

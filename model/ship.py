@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from generators import command
+from multiorder import command
 
 
 def main(
@@ -13,7 +13,7 @@ def main(
     name: Annotated[str, Argument(help="The name for model.load.")],
 ) -> None:
     """For maintainers: replace the package's weights of that name with a run's, in float16."""
-    from model import checkpoints, names
+    from model.weights import checkpoints, names
 
     tensors, description = checkpoints.read(run / "weights.safetensors")
     path = names.WEIGHTS / f"{name}{names.SUFFIX}"

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from generators import command
 from model.training.recipe import Recipe
+from multiorder import command
 
 
 def main(

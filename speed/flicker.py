@@ -6,9 +6,9 @@ over √2, in 8-bit levels. The scene's own motion cancels in that difference.
 
 import numpy as np
 
-from generators import command
 from generators.scenes.materials import NOISE_MATCHED
 from generators.scenes.settings import MATERIAL_SETS, NOISE_MATCHES, QUALITIES, Quality, SceneSettings
+from multiorder import command
 from speed.rendering import ours, run, silence_blender
 
 

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from benchmark.suites import open_suite
-from generators import command
+from multiorder import command
 from speed.timing import command_cost, cpu_seconds, raft
 
 

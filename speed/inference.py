@@ -8,8 +8,9 @@ import numpy as np
 import torch
 
 import model
-from generators import command, textures
-from model.segmentation import Segmenter
+from generators import textures
+from model.segmentation.segmenter import Segmenter
+from multiorder import command
 from speed.timing import raft
 
 

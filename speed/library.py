@@ -10,11 +10,11 @@ import torch
 
 import model
 from benchmark.scoring import score
-from generators import command
 from generators.dataset import Dataset
-from model.segmentation import Segmenter
+from model.segmentation.segmenter import Segmenter
 from model.training.recipe import Recipe
 from model.training.run import train
+from multiorder import command
 from speed.scaling import painted, panning
 from speed.timing import cpu_seconds
 

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 import model
-from generators import command, textures
-from model.window import window
+from generators import textures
+from model.inference.window import window
+from multiorder import command
 
 CASES = [
     *((f"{speed} px a frame", speed, 16, 7, 320) for speed in (0.5, 2, 5, 10, 15, 20)),

@@ -15,34 +15,35 @@ from typing import Annotated, TextIO
 import numpy as np
 from typer import Option
 
-from generators import command, formats
-from generators.assets import Assets
+from generators.scenes.assets import Assets
 from generators.scenes.settings import PRESETS, QUALITIES, Quality, SceneSettings
 from generators.scenes.worker.arrangement import Arrangement, arrange
+from generators.scenes.worker.asset_sampler import AssetSampler
+from generators.scenes.worker.blender_view import BlenderView
 from generators.scenes.worker.passes import Passes
-from generators.scenes.worker.props import Props
-from generators.scenes.worker.render import dress
-from generators.scenes.worker.stage import Stage
+from generators.scenes.worker.render import assign_material
+from multiorder import command
+from multiorder.media import pictures
 
 STOCK_SAMPLES = 256
 VIEW = PRESETS["paper"].view_transform
 Method = Callable[[Arrangement, Path], list[np.ndarray]]
 
 
-class StockStage(Stage):
+class StockView(BlenderView):
     """Kubric's reader of its EXR files fails on bpy 4.5. Leaving it out can only flatter stock."""
 
     def postprocess(self, from_dir: Path, return_layers: object) -> list[np.ndarray]:
-        return [formats.read_picture(path) for path in sorted(Path(from_dir).glob("images/*.png"))]
+        return [pictures.read_picture(path) for path in sorted(Path(from_dir).glob("images/*.png"))]
 
 
 def stock(samples: int = STOCK_SAMPLES, seed: int = 0) -> Method:
     """Kubric as it comes."""
 
     def method(arrangement: Arrangement, scratch: Path) -> list[np.ndarray]:
-        stage = StockStage(arrangement, VIEW, scratch, samples_per_pixel=samples, motion_blur=arrangement.motion_blur)
-        stage.blender_scene.cycles.seed = seed
-        return list(stage.render())
+        view = StockView(arrangement, VIEW, scratch, samples_per_pixel=samples, motion_blur=arrangement.motion_blur)
+        view.blender_scene.cycles.seed = seed
+        return list(view.render())
 
     return method
 
@@ -51,7 +52,7 @@ def ours(quality: Quality, seed: int = 0) -> Method:
     """What ``python -m generators`` does."""
 
     def method(arrangement: Arrangement, scratch: Path) -> list[np.ndarray]:
-        passes = Passes(Stage(arrangement, VIEW, scratch))
+        passes = Passes(BlenderView(arrangement, VIEW, scratch))
         passes.scene.cycles.seed = seed
         list(passes.geometry())
         return list(passes.pictures(quality))
@@ -62,8 +63,8 @@ def ours(quality: Quality, seed: int = 0) -> Method:
 def run(method: Method, settings: SceneSettings, index: int, variant: str = "non-diffuse") -> tuple[np.ndarray, float]:
     """One scene's frames, and the CPU seconds that they took."""
     with tempfile.TemporaryDirectory() as scratch:
-        arrangement = arrange(settings, settings.rng(index), Props(Assets(), settings.split, Path(scratch)))
-        dress(arrangement, settings, index, variant)
+        arrangement = arrange(settings, settings.rng(index), AssetSampler(Assets(), settings.split, Path(scratch)))
+        assign_material(arrangement, settings, index, variant)
         started = time.process_time()
         return np.array(method(arrangement, Path(scratch)), float), time.process_time() - started
 

@@ -11,12 +11,13 @@ import numpy as np
 
 from benchmark.results import Provenance
 from benchmark.suites import open_suite
-from generators import command, textures
-from generators.errors import choose
+from generators import textures
 from generators.generate import generate
 from generators.stimuli.painter import StimulusSettings
-from generators.video import video_writer
 from leaderboard.entry import Entry
+from multiorder import command
+from multiorder.errors import choose
+from multiorder.media.video import video_writer
 from speed.timing import command_cost
 
 RENDER = "generators --materials non-diffuse --preset training --size 32 --out out"

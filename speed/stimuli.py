@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from generators import command, formats
-from generators.stimuli.modulations import MODULATIONS
 from generators.stimuli.painter import StimulusSettings
+from generators.stimuli.second_order.modulations import MODULATIONS
+from multiorder import command
+from multiorder.media import pictures
 from speed.timing import cpu_seconds
 
 
@@ -15,7 +16,7 @@ def main(scenes: int = 4, seed: int = 7) -> None:
     def both(index: int, name: str) -> tuple[float, float]:
         frames: list[np.ndarray] = []
         making = cpu_seconds(lambda: frames.extend(settings.draw(index).variants[name]()))
-        return making, cpu_seconds(lambda: list(map(formats.encode_png, frames)))
+        return making, cpu_seconds(lambda: list(map(pictures.encode_png, frames)))
 
     print(f"{'':16}{'making':>8}{'PNG':>8}")
     for name in MODULATIONS:

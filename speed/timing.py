@@ -10,8 +10,8 @@ from contextlib import suppress
 
 import psutil
 
-from model.flow_model import FlowModel
-from model.peers import Peer
+from model.inference.flow_model import FlowModel
+from model.network.ptlflow_model import PtlflowModel
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -23,7 +23,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 def raft() -> FlowModel:
     """The large RAFT at 12 iterations. It is untrained, which its speed does not depend on."""
-    return FlowModel(Peer("raft", iters=12), "", {})
+    return FlowModel(PtlflowModel("raft", iters=12), "", {})
 
 
 def command_cost(*words: object) -> tuple[float, float]:

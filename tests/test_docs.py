@@ -22,7 +22,7 @@ def test_the_examples_run(page, cli, tmp_path):
             with chdir(tmp_path):
                 exec(text, {})
         for line in text.splitlines() if kind == "sh" else ():
-            words = shlex.split(re.sub("^multiorder", "python -m multiorder_command", line), comments=True)
+            words = shlex.split(re.sub("^multiorder", "python -m multiorder", line), comments=True)
             ran = cli(*words[2:])
             assert ran.status == 0, (line, ran.err)
 

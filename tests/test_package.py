@@ -8,7 +8,7 @@ import pytest
 from benchmark.results import read_results
 from benchmark.scoring import score
 from generators.dataset import Dataset
-from multiorder_command import COMMANDS
+from multiorder.__main__ import COMMANDS
 
 FORMAT_1 = Path(__file__).with_name("format1")
 
@@ -33,7 +33,7 @@ def test_the_console_script_ignores_a_users_modules(tmp_path):
 
 
 def test_no_command_imports_a_heavy_library_for_its_help():
-    modules = [f"{module}.__main__" if "." not in module else module for module in COMMANDS.values()]
+    modules = ["leaderboard.__main__", *(function.partition(":")[0] for function in COMMANDS.values())]
     code = f"import sys, {', '.join(modules)}; print(sorted({{'numpy', 'torch'}} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
 
@@ -41,8 +41,15 @@ def test_no_command_imports_a_heavy_library_for_its_help():
 def test_a_missing_extra_names_its_install_command(cli, monkeypatch, tmp_path):
     for module in ("bpy", "ptlflow", "docker", "distributed"):
         monkeypatch.setitem(sys.modules, module, None)
-    assert cli("generators --materials paired").refused("pip install '.[render]'")
+    assert cli("generators --materials paired").refused("pip install '.[blender]'", "--no-deps kubric")
     assert cli("generators --materials paired --container").refused("pip install '.[container]'")
     assert cli("generators --stimuli shapes --scheduler tcp://127.0.0.1:1").refused("pip install '.[cluster]'")
     assert cli("benchmark.score --model raft --suite second-order-novel").refused("pip install '.[baselines]'")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_help_says_what_each_command_does(cli):
+    lines = dict(line.split(maxsplit=1) for line in cli("multiorder --help").out.split("Commands:\n")[1].splitlines())
+    assert list(lines) == [*COMMANDS, "leaderboard"] and "Score flow models" in lines["score"]
+    assert not [name for name, text in lines.items() if text.endswith("...")]
+    assert "--saw-second-order" in cli("multiorder leaderboard submit --help").out

@@ -10,7 +10,7 @@ import numpy as np
 from benchmark.adapters import Predict
 from generators.stimuli.painter import StimulusSettings
 from generators.stimuli.stimulus import Stimulus
-from model.window import window
+from model.inference.window import window
 
 TRIALS = 6
 

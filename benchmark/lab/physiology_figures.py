@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmark.figures import PALETTE, literal
 from benchmark.lab import tuning
+from benchmark.reporting.figures import PALETTE, literal
 
 CLASS_COLOURS = {"component": PALETTE[0], "pattern": PALETTE[1], "unclassified": "#999999"}
 

@@ -8,14 +8,15 @@ import numpy as np
 import torch
 
 import model
-from benchmark import figures
 from benchmark.lab import physiology_figures, tuning
-from benchmark.tables import Table
-from generators import atomic
-from generators.command import progress_bar
-from generators.errors import InputError
-from model.flow_model import V1MTModel
+from benchmark.reporting import figures
+from benchmark.reporting.tables import Table
+from model.inference.flow_model import V1MTModel
+from model.network import MIDDLE
 from model.network.integration import firing_rates
+from multiorder import atomic
+from multiorder.command import progress_bar
+from multiorder.errors import InputError
 
 COARSE_WAVELENGTHS, COARSE_FREQUENCIES = (24, 40, 64), (0.05, 0.1, 0.2)
 """For second-order gratings, which need room for their noise."""
@@ -40,7 +41,7 @@ def electrode(subject: V1MTModel) -> tuning.Electrode:
 
     @torch.inference_mode()
     def record(clips: np.ndarray) -> dict[str, np.ndarray]:
-        seen = torch.cat([subject.window(clip, 7) for clip in clips])
+        seen = torch.cat([subject.window(clip, MIDDLE) for clip in clips])
         channels, states = subject.network.activity(seen)
         # The channels' units are stored as square roots, and an electrode sees their energy.
         populations = {name: units**2 for name, units in channels.items()}

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmark import figures
 from benchmark.adapters import open_models
 from benchmark.lab.percepts import PERCEPTS, Finding
-from benchmark.tables import Table
-from generators import atomic
-from generators.command import progress_bar
+from benchmark.reporting import figures
+from benchmark.reporting.tables import Table
+from multiorder import atomic
+from multiorder.command import progress_bar
 
 Findings = dict[str, dict[str, Finding]]
 """By model, then by percept."""

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from benchmark import figures
 from benchmark.adapters import open_models
+from benchmark.data.spreadsheet import write_csv
+from benchmark.evaluation.metrics import angular_error
 from benchmark.lab.percepts import read
-from benchmark.metrics import angular_error
-from benchmark.spreadsheet import write_csv
-from benchmark.tables import UNDEFINED, Table
-from generators import atomic
-from generators.command import progress_bar
-from generators.errors import InputError
+from benchmark.reporting import figures
+from benchmark.reporting.tables import UNDEFINED, Table
 from generators.stimuli.painter import StimulusSettings
+from multiorder import atomic
+from multiorder.command import progress_bar
+from multiorder.errors import InputError
 
 CHANCE, CRITERION = 0.25, 0.625
 """A trial is correct within 45°. The threshold lies halfway from chance to perfect."""

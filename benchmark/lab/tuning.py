@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from benchmark.metrics import Correlations
-from generators.stimuli import lab
+from benchmark.evaluation.metrics import Correlations
+from generators.stimuli.psychophysics import classics
 from generators.stimuli.stimulus import Canvas
 
 DIRECTIONS = np.arange(0, 360, 30)
@@ -32,7 +32,7 @@ def responses(
     wavelengths, frequencies, rng, recorded = list(wavelengths), list(frequencies), np.random.default_rng(0), []
     for wavelength, frequency in product(wavelengths, frequencies):
         canvas = Canvas(SIDE, SIDE, 16, (wavelength * frequency,) * 2)
-        stimuli = (lab.gabor(rng, canvas, size=SIDE / 3, wavelength=wavelength, direction=d) for d in DIRECTIONS)
+        stimuli = (classics.gabor(rng, canvas, size=SIDE / 3, wavelength=wavelength, direction=d) for d in DIRECTIONS)
         recorded.append(electrode(np.stack([stimulus.variants[variant]() for stimulus in stimuli])))
         advance(1)
     shape = -1, len(wavelengths), len(frequencies), len(DIRECTIONS)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import trimesh
 
-from generators.errors import InputError
+from multiorder.errors import InputError
 
 
 @dataclass(frozen=True)

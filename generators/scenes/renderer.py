@@ -3,17 +3,22 @@
 from pathlib import Path
 from typing import Any
 
-from generators.assets import Assets
-from generators.child import Child, ChildError, Report
-from generators.errors import InputError, require_extra
+from generators.scenes.assets import Assets
 from generators.scenes.settings import SceneSettings
+from multiorder.child import Child, ChildError, Report
+from multiorder.errors import InputError, require_extra
 
 SCENES_A_WORKER = 8
 """Blender keeps some memory of every scene, so a worker is replaced after this many."""
 
 
+def require_renderer() -> None:
+    """Refuse to go on without Blender and Kubric. Kubric's own dependencies, TensorFlow among them, are not needed."""
+    require_extra("blender", "bpy", "kubric", then="pip install --no-deps kubric-nightly==2023.12.27")
+
+
 class Renderer:
-    """A ``generators.generate.Maker`` of Kubric scenes."""
+    """A ``generators.generate.SceneWriter`` of Kubric scenes."""
 
     def __init__(self, settings: SceneSettings, assets: Assets, gpu: bool) -> None:
         self.job = settings, assets, gpu
@@ -22,7 +27,7 @@ class Renderer:
 
     def check(self, assets: Assets) -> None:
         """Make sure that Blender starts, and that it can read ``assets``."""
-        require_extra("render", "bpy", "kubric")
+        require_renderer()
         try:
             self.worker.call("preflight", "check", assets, self.job[2])
         except ChildError as error:

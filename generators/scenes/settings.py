@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from generators.errors import InputError, choose
 from generators.scenes.materials import MATERIALS, NOISE_MATCHED
 from generators.settings import ClipSettings
+from multiorder.errors import InputError, choose
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from generators import layout, textures
-from generators.assets import Assets
-from generators.child import Report
-from generators.errors import InputError, choose, require_range
+from generators import textures
+from generators.scenes.assets import Assets
 from generators.settings import ClipSettings
-from generators.stimuli import lab, layers, plain, second_order
+from generators.stimuli.psychophysics import classics
+from generators.stimuli.second_order import carriers
 from generators.stimuli.stimulus import Canvas, Stimulus
+from generators.stimuli.training import layers, plain
+from generators.storage import layout
+from multiorder.child import Report
+from multiorder.errors import InputError, choose, require_range
 
 MAX_PIXELS = 2**30
 """In one clip, which is painted in memory."""
@@ -49,22 +52,22 @@ class Family:
         return {name: signature[name].default for name in RANGES if name in signature}
 
 
-_second_order = partial(Family, size=(1024, 1024), speed=second_order.SPEEDS, photos=textures.BENCHMARK_PHOTOS)
+_second_order = partial(Family, size=(1024, 1024), speed=carriers.SPEEDS, photos=textures.BENCHMARK_PHOTOS)
 _lab = partial(Family, size=(256, 256))
 FAMILIES = {
-    "second-order": _second_order(second_order.second_order),
-    "second-order-hard": _second_order(partial(second_order.second_order, hard=True)),
-    "second-order-novel": _second_order(second_order.novel),
+    "second-order": _second_order(carriers.second_order),
+    "second-order-hard": _second_order(partial(carriers.second_order, hard=True)),
+    "second-order-novel": _second_order(carriers.novel),
     "shapes": Family(plain.shapes),
     "gratings": Family(plain.gratings),
     "layers": Family(layers.layers),
-    "reverse-phi": _lab(lab.reverse_phi, speed=(6, 6)),
-    "missing-fundamental": _lab(lab.missing_fundamental, speed=(16, 16)),
-    "gabor-array": _lab(lab.gabor_array, speed=(2, 2)),
-    "diamond": _lab(lab.diamond, speed=(2.5, 2.5), frames=46),
-    "barber-pole": _lab(lab.barber_pole, speed=(2, 2)),
-    "gabor": _lab(lab.gabor, speed=(3, 3)),
-    "contrast-modulated": _lab(lab.contrast_modulated, speed=(6, 6)),
+    "reverse-phi": _lab(classics.reverse_phi, speed=(6, 6)),
+    "missing-fundamental": _lab(classics.missing_fundamental, speed=(16, 16)),
+    "gabor-array": _lab(classics.gabor_array, speed=(2, 2)),
+    "diamond": _lab(classics.diamond, speed=(2.5, 2.5), frames=46),
+    "barber-pole": _lab(classics.barber_pole, speed=(2, 2)),
+    "gabor": _lab(classics.gabor, speed=(3, 3)),
+    "contrast-modulated": _lab(classics.contrast_modulated, speed=(6, 6)),
 }
 
 
@@ -104,7 +107,7 @@ class StimulusSettings(ClipSettings):
 
 @dataclass(frozen=True)
 class Painter:
-    """A ``generators.generate.Maker`` of stimuli."""
+    """A ``generators.generate.SceneWriter`` of stimuli."""
 
     settings: StimulusSettings
     assets: Assets

@@ -7,6 +7,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from multiorder.media.clips import middle_frame
+
 Box = tuple[slice, slice]
 
 
@@ -24,7 +26,7 @@ class Canvas:
     @property
     def middle(self) -> int:
         """The frame whose flow a model reports."""
-        return (self.frames - 1) // 2
+        return middle_frame(self.frames)
 
     @property
     def centre(self) -> np.ndarray:

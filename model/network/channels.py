@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from model.network import STRIDE, WINDOW
+from model.network import MIDDLE, STRIDE
 from model.network.motion_energy import DivisiveNormalisation, MotionEnergy
 from model.network.resampling import enlarge, halve
 
@@ -47,7 +47,7 @@ class FirstOrderChannel(nn.Module):
         """``(B, WINDOW, 3, H, W)`` to ``(B, 256, h, w)``."""
         # bfloat16 is too coarse for faint gratings on a bright ground.
         with torch.autocast(clip.device.type, enabled=False):
-            activity: Tensor = self.energy(luminance(clip[:, WINDOW // 2 - 3 : WINDOW // 2 + 3]))
+            activity: Tensor = self.energy(luminance(clip[:, MIDDLE - 2 : MIDDLE + 4]))
         return activity
 
 

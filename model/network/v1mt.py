@@ -33,15 +33,15 @@ class V1MT(nn.Module):
             if isinstance(module, MotionEnergy) and architecture.frozen_filters:
                 module.requires_grad_(False)
 
-    def activity(self, clip: Tensor, misled: Tensor | None = None) -> tuple[dict[str, Tensor], list[Tensor]]:
+    def activity(self, clip: Tensor, cue_conflict: Tensor | None = None) -> tuple[dict[str, Tensor], list[Tensor]]:
         """Each channel's units, and the state after Stage I and after each iteration.
 
-        In the clips that ``misled`` marks, the higher-order channel is replaced by a decoy.
+        In the clips that ``cue_conflict`` marks, the higher-order channel is replaced by a decoy.
         """
         units = {name: channel(clip) for name, channel in self.channels.items()}
-        if misled is not None and "higher-order" in units:
+        if cue_conflict is not None and "higher-order" in units:
             honest = units["higher-order"]
-            units["higher-order"] = torch.where(misled[:, None, None, None], _decoy(honest.detach()), honest)
+            units["higher-order"] = torch.where(cue_conflict[:, None, None, None], _decoy(honest.detach()), honest)
         # Normalised units rest near 0.7, and learning is faster about zero.
         centred = (torch.cat(list(units.values()), dim=1) - 0.7).contiguous(memory_format=torch.channels_last)
         start, *drives = self.fusion(centred).chunk(3, dim=1)
@@ -50,9 +50,9 @@ class V1MT(nn.Module):
             states.append(self.recurrent(states[-1], drives))
         return units, states
 
-    def forward(self, clip: Tensor, misled: Tensor | None = None) -> list[Tensor]:
+    def forward(self, clip: Tensor, cue_conflict: Tensor | None = None) -> list[Tensor]:
         """``(B, WINDOW, 3, H, W)`` to flow on the grid, after Stage I and after each iteration."""
-        _, states = self.activity(clip, misled)
+        _, states = self.activity(clip, cue_conflict)
         return list(self.decoder(firing_rates(torch.cat(states))).chunk(len(states)))
 
 

@@ -6,7 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from model.network import WINDOW
+from model.network import MIDDLE, WINDOW
 from model.training.sources import Sample
 
 
@@ -37,12 +37,11 @@ def _add_sensor_noise(rng: np.random.Generator, frames: np.ndarray) -> np.ndarra
 
 def _shortened(rng: np.random.Generator) -> np.ndarray:
     """Now and then, the window as it is at a video's ends or around a lone pair of frames."""
-    middle = WINDOW // 2 - 1
     ends = [
         (0, WINDOW - 1),
-        (middle, middle + 1),
-        (rng.integers(middle - 3, middle + 1), WINDOW - 1),
-        (0, rng.integers(middle + 1, middle + 5)),
-        (rng.integers(middle + 1), rng.integers(middle + 1, WINDOW)),
+        (MIDDLE, MIDDLE + 1),
+        (rng.integers(MIDDLE - 3, MIDDLE + 1), WINDOW - 1),
+        (0, rng.integers(MIDDLE + 1, MIDDLE + 5)),
+        (rng.integers(MIDDLE + 1), rng.integers(MIDDLE + 1, WINDOW)),
     ]
     return np.clip(np.arange(WINDOW), *ends[rng.choice(5, p=[0.84, 0.06, 0.035, 0.035, 0.03])])

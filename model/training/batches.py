@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from generators.dataset import Dataset
-from generators.errors import InputError, require_range
 from model.training.augmentation import augment
 from model.training.recipe import Recipe
 from model.training.sources import PAINTED, PLAIN, Source, Stored
+from multiorder.errors import InputError, require_range
 
 Batch = tuple[Tensor, Tensor, Tensor, Tensor]
 """Frames ``uint8`` ``(B, T, 3, H, W)``, cue conflicts ``(B,)``, flow ``(B, 2, H, W)``, objects ``(B, H, W)``."""

@@ -11,14 +11,14 @@ import torch
 from lightning.fabric import Fabric
 from torch import Tensor, nn
 
-from generators import atomic
-from generators.command import notice, progress_bar
-from generators.errors import InputError
-from model import checkpoints
 from model.network.v1mt import V1MT
 from model.training.batches import Batch, Batches
 from model.training.loss import endpoint_error, sequence_loss
 from model.training.optimiser import Optimiser
+from model.weights import checkpoints
+from multiorder import atomic
+from multiorder.command import notice, progress_bar
+from multiorder.errors import InputError
 
 STATE, WEIGHTS, HISTORY = "state.safetensors", "weights.safetensors", "history.json"
 VALIDATIONS = 20
@@ -44,9 +44,9 @@ class _FromBytes(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, frames: Tensor, misled: Tensor) -> list[Tensor]:
+    def forward(self, frames: Tensor, cue_conflict: Tensor) -> list[Tensor]:
         clip = frames.float().div_(255)
-        stages = self.network(clip, misled) if isinstance(self.network, V1MT) else self.network(clip)
+        stages = self.network(clip, cue_conflict) if isinstance(self.network, V1MT) else self.network(clip)
         return [stages] if isinstance(stages, Tensor) else list(stages)
 
 
@@ -67,8 +67,8 @@ def fit(
     with progress_bar("Training", recipe.steps, first) as advance:
         for step, batch in enumerate(loader, start=first):
             torch.manual_seed(recipe.seed * 2**30 + step)  # For networks with dropout.
-            clip, misled, flow, objects = fabric.to_device(batch)
-            loss = sequence_loss(forward(clip, misled), flow, objects)
+            clip, cue_conflict, flow, objects = fabric.to_device(batch)
+            loss = sequence_loss(forward(clip, cue_conflict), flow, objects)
             if not loss.isfinite():
                 raise InputError(f"the loss is {loss.item()} at step {step}; lower --learning-rate")
             fabric.backward(loss)

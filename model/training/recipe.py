@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from generators.errors import InputError, require_range
+from multiorder.errors import InputError, require_range
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,14 +9,15 @@ from lightning.fabric import Fabric
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from torch import nn
 
-from generators import run_folder
-from generators.errors import InputError
-from model import checkpoints, names, networks
-from model.peers import Peer
-from model.training import teaching
+from model.network import factory
+from model.network.ptlflow_model import PtlflowModel
+from model.training import pseudo_labels
 from model.training.batches import Batches, open_source, split_weight
 from model.training.loop import WEIGHTS, fit
 from model.training.recipe import Recipe
+from model.weights import checkpoints, names
+from multiorder import run_folder
+from multiorder.errors import InputError
 
 RECORD = "run.json"
 
@@ -26,12 +27,12 @@ def train(recipe: Recipe, out: Path | str, device: str = "auto", devices: int = 
     out = Path(out)
     run_folder.check(out / RECORD, asdict(recipe))
     weights = [split_weight(entry) for entry in recipe.data]
-    videos = teaching.open_videos([name for name, _ in weights], recipe.teacher)
+    videos = pseudo_labels.open_videos([name for name, _ in weights], recipe.teacher)
     sources = {name: open_source(name) for name, _ in weights if name not in videos}
-    teacher = teaching.load_teacher(recipe.teacher)
-    description = networks.describe(recipe.network)
+    teacher = pseudo_labels.load_teacher(recipe.teacher)
+    description = factory.describe(recipe.network)
     torch.manual_seed(recipe.seed)
-    network = networks.build(description)
+    network = factory.build(description)
     if recipe.start:
         _begin_from(network, recipe.start)
     fabric = _fabric(device, devices)
@@ -42,7 +43,7 @@ def train(recipe: Recipe, out: Path | str, device: str = "auto", devices: int = 
         with FileLock(out / f".rank{fabric.global_rank}.lock", timeout=0):
             for number, (name, video) in enumerate(videos.items()):
                 assert teacher
-                sources[name] = open_source(str(teaching.label(video, teacher, out / "labelled" / str(number))))
+                sources[name] = open_source(str(pseudo_labels.label(video, teacher, out / "labelled" / str(number))))
             batches = Batches(recipe, [(sources[name], weight) for name, weight in weights], fabric.global_rank)
             fit(fabric, network, batches, out, description | {"recipe": asdict(recipe)}, workers)
     except Timeout as error:
@@ -51,7 +52,7 @@ def train(recipe: Recipe, out: Path | str, device: str = "auto", devices: int = 
 
 
 def _begin_from(network: nn.Module, start: str) -> None:
-    if isinstance(network, Peer):
+    if isinstance(network, PtlflowModel):
         network.load_weights(start)
     else:
         checkpoints.fill(network, checkpoints.read_tensors(names.shipped().get(start, Path(start))), start)

@@ -10,13 +10,10 @@ import numpy as np
 
 from generators import textures
 from generators.dataset import Dataset
-from generators.errors import InputError
-from generators.stimuli import edges, optics
-from generators.stimuli.layers import layers
-from generators.stimuli.plain import gratings, shapes
-from generators.stimuli.stimulus import Canvas, Stimulus
+from generators.stimuli.training import Canvas, Stimulus, layers, lines, optics, plain
+from model.inference.window import window
 from model.network import WINDOW
-from model.window import window
+from multiorder.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -67,17 +64,17 @@ def _snowy(rng: np.random.Generator, frames: np.ndarray) -> np.ndarray:
 
 
 PAINTED = {
-    "layers": Painted(layers),
-    "matte-layers": Painted(partial(layers, specular=0)),
-    "snowy-layers": Painted(partial(layers, specular=0), (0.3, 6), snow=True),
-    "panes": Painted(partial(layers, specular=1, surface=optics.flat)),
-    "spinning-layers": Painted(partial(layers, specular=1, surface=partial(optics.bumpy, slowest=0.2))),
-    "travel": Painted(edges.travel, (0.5, 13)),
-    "screens": Painted(edges.screens, (0.7, 3), behind=True),
-    "sticks": Painted(edges.sticks, (0.7, 3)),
-    "idle-sticks": Painted(edges.sticks, (0.05, 2)),
-    "shapes": Painted(shapes),
-    "gratings": Painted(gratings, (0, 6)),
+    "layers": Painted(layers.layers),
+    "matte-layers": Painted(partial(layers.layers, specular=0)),
+    "snowy-layers": Painted(partial(layers.layers, specular=0), (0.3, 6), snow=True),
+    "panes": Painted(partial(layers.layers, specular=1, surface=optics.flat)),
+    "spinning-layers": Painted(partial(layers.layers, specular=1, surface=partial(optics.bumpy, slowest=0.2))),
+    "travel": Painted(lines.travel, (0.5, 13)),
+    "screens": Painted(lines.screens, (0.7, 3), behind=True),
+    "sticks": Painted(lines.sticks, (0.7, 3)),
+    "idle-sticks": Painted(lines.sticks, (0.05, 2)),
+    "shapes": Painted(plain.shapes),
+    "gratings": Painted(plain.gratings, (0, 6)),
 }
 PLAIN = ("shapes", "gratings")
 

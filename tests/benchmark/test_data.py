@@ -6,8 +6,8 @@ import pytest
 from benchmark.data import second_order, store
 from benchmark.scoring import ORIGINAL, score
 from benchmark.suites import open_suite
-from generators import formats
-from generators.errors import InputError
+from multiorder.errors import InputError
+from multiorder.media import pictures
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_an_original_clip_is_cut_around_its_probe(remote, mirrored):
     with zipfile.ZipFile((mirrored if remote else store.folder()) / "human_static.zip", "w") as archive:
         for t in range(16):
             archive.writestr(
-                f"human_static/image/Scene_{scene + 1}/type_2/frame_{t:04d}.png", formats.encode_png(frame)
+                f"human_static/image/Scene_{scene + 1}/type_2/frame_{t:04d}.png", pictures.encode_png(frame)
             )
     suite = open_suite(ORIGINAL)
     frames = suite.frames((str(scene + 1), "blur"))
@@ -62,6 +62,6 @@ def test_frames_that_users_add_are_checked(mirrored):
         score(["dis"], ["sintel-slow"])
     (folder := store.folder() / "frames/sintel-slow/ambush_2").mkdir(parents=True)
     for t in range(15):
-        (folder / f"{t}.png").write_bytes(formats.encode_png(np.zeros((436, 1024), np.uint8)))
+        (folder / f"{t}.png").write_bytes(pictures.encode_png(np.zeros((436, 1024), np.uint8)))
     with pytest.raises(InputError, match="2048×872"):
         score(["dis"], ["sintel-slow"])

@@ -84,7 +84,7 @@ def test_a_sweep_is_a_tidy_table(cli, tmp_path):
 
 @pytest.mark.slow
 def test_the_material_experiment_from_rendering_to_its_figure(short, cli, tmp_path, monkeypatch):
-    from benchmark import material_experiment
+    from benchmark.lab import material_experiment
 
     monkeypatch.setattr(material_experiment, "HELD_OUT_SCENES", 1)
     monkeypatch.setattr(material_experiment, "open_suite", lambda name: short(name, 2))

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmark import metrics
 from benchmark.data import store
-from benchmark.judging import CEILING, Judge
+from benchmark.evaluation import metrics
+from benchmark.evaluation.evaluator import CEILING, Evaluator
 from benchmark.scoring import ORIGINAL, score
 from benchmark.suites import open_suite
 
@@ -23,7 +23,7 @@ def vectors(seed):
 @given(SEEDS)
 def test_correlations_agree_with_scipy(seed):
     model, truth, human = vectors(seed)
-    found = metrics.figures(model, truth, human, np.ones(30))
+    found = metrics.compute(model, truth, human, np.ones(30))
     assert found["r_human"] == pytest.approx(stats.pearsonr(model.ravel(), human.ravel())[0])
     residuals = [x.ravel() - stats.linregress(truth.ravel(), x.ravel())[0] * truth.ravel() for x in (model, human)]
     assert found["partial_r"] == pytest.approx(stats.pearsonr(*residuals)[0])
@@ -32,33 +32,33 @@ def test_correlations_agree_with_scipy(seed):
 @given(SEEDS)
 def test_weights_are_repeats(seed):
     counts = np.random.default_rng(seed).integers(0, 4, 30)
-    repeated = metrics.figures(*(v.repeat(counts, axis=0) for v in vectors(seed)), np.ones(counts.sum()))
-    weighted = metrics.figures(*vectors(seed), counts.astype(float))
+    repeated = metrics.compute(*(v.repeat(counts, axis=0) for v in vectors(seed)), np.ones(counts.sum()))
+    weighted = metrics.compute(*vectors(seed), counts.astype(float))
     assert np.allclose(list(weighted.values()), list(repeated.values()))
 
 
 @given(SEEDS, st.floats(0.1, 10))
 def test_gain_shows_the_scale_that_r_hides(seed, scale):
     _, truth, human = vectors(seed)
-    found = metrics.figures(scale * truth, truth, human, np.ones(30))
+    found = metrics.compute(scale * truth, truth, human, np.ones(30))
     assert (found["gain"], found["r_gt"]) == pytest.approx((scale, 1)) and np.isnan(found["partial_r"])
 
 
 @given(SEEDS, st.floats(-50, 50), st.floats(-50, 50))
 def test_a_constant_prediction_has_no_correlation(seed, u, v):
     _, truth, human = vectors(seed)
-    found = metrics.figures(np.tile((u, v), (30, 1)), truth, human, np.ones(30))
+    found = metrics.compute(np.tile((u, v), (30, 1)), truth, human, np.ones(30))
     assert all(np.isnan(value) for name, value in found.items() if name.startswith(("r_", "partial_r")))
 
 
 def test_intervals_are_paired_and_cover_the_estimate():
     probes = open_suite("second-order-synthetic").probes
     noisy = probes.truth + np.random.default_rng(0).normal(0, 3, probes.truth.shape)
-    one, other = Judge(probes).judge(noisy), Judge(probes).judge(noisy + 0.01)
+    one, other = Evaluator(probes).evaluate(noisy), Evaluator(probes).evaluate(noisy + 0.01)
     low, high = one.scores().intervals["summary"]["r_gt"]
     assert low < one.scores().summary["r_gt"] < high and high - low > 0.01
     assert np.abs((one - other).scores().intervals["summary"]["r_gt"]).max() < 1e-6
-    assert not Judge(probes.first(9)).judge(noisy[:63]).scores().intervals["summary"]
+    assert not Evaluator(probes.first(9)).evaluate(noisy[:63]).scores().intervals["summary"]
 
 
 @pytest.mark.download

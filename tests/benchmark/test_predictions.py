@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmark.clip_export import export
-from benchmark.predictions import read_predictions
+from benchmark.data.predictions import read_predictions
 from benchmark.results import read_results
 from benchmark.suites import open_suite
-from generators.video import Video
+from benchmark.suites.frame_folders import export
+from multiorder.media.video import Video
 
 SUITE = open_suite("second-order-synthetic")
 VECTORS = (SUITE.probes.truth + 0.5).round(4)

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from benchmark.adapters.classical import dis
-from benchmark.leak_audit import gradient_motion
+from benchmark.lab.gradient_detector import gradient_motion
 from benchmark.scoring import score
-from generators.errors import InputError
 from generators.generate import generate
 from generators.scenes.settings import SceneSettings
+from multiorder.errors import InputError
 
 OWN = """
 import cv2, pathlib

@@ -8,8 +8,9 @@ import av
 import numpy as np
 import pytest
 
-from generators import formats, layout
 from generators.dataset import Dataset
+from generators.storage import layout
+from multiorder.media import pictures
 
 SMALL = "generators --stimuli layers --size 48 --frames 3"
 
@@ -81,7 +82,7 @@ def test_ctrl_c_ends_quietly_and_keeps_whole_scenes(tmp_path):
 def test_preview_shows_every_scene_and_replaces_nothing(cli, tmp_path):
     cli(f"{SMALL} --scenes 2 --out d")
     assert cli("generators.preview d").status == 0
-    assert formats.picture_size(tmp_path / "d/preview.png") == (2 * 256 + 104, 2 * 276)
+    assert pictures.picture_size(tmp_path / "d/preview.png") == (2 * 256 + 104, 2 * 276)
     with av.open(tmp_path / "d/preview.mp4") as video:
         assert len(list(video.decode(video=0))) == 4
     assert cli("generators.preview d").refused("--overwrite")

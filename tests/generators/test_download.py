@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
-from generators.download import download
-from generators.errors import InputError
+from multiorder.download import download
+from multiorder.errors import InputError
 
 DATA = bytes(range(256)) * 400
 DIGEST = hashlib.sha256(DATA).hexdigest()

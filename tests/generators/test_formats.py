@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from generators import formats
-from generators.errors import InputError
-from generators.occlusion import find_occlusion
+from generators.scenes.occlusion import find_occlusion
+from multiorder.errors import InputError
+from multiorder.media import flow_files, pictures
 
 SIDES = st.integers(1, 9)
 
@@ -15,27 +15,27 @@ SIDES = st.integers(1, 9)
 @given(flow=arrays(np.float32, st.tuples(SIDES, SIDES, st.just(2)), elements=st.floats(-1e4, 1e4, width=32)))
 def test_flo_files_agree_with_opencv(flow, tmp_path_factory):
     path = tmp_path_factory.mktemp("flo") / "a.flo"
-    path.write_bytes(formats.encode_flow(flow))
-    assert (cv2.readOpticalFlow(str(path)) == flow).all() and (formats.read_flow(path) == flow).all()
+    path.write_bytes(flow_files.encode_flow(flow))
+    assert (cv2.readOpticalFlow(str(path)) == flow).all() and (flow_files.read_flow(path) == flow).all()
 
 
 @given(length=st.integers(0, 12 + 8 * 6 - 1))
 def test_a_truncated_flo_file_is_refused(length, tmp_path_factory):
     path = tmp_path_factory.mktemp("flo") / "a.flo"
-    path.write_bytes(formats.encode_flow(np.ones((2, 3, 2)))[:length])
+    path.write_bytes(flow_files.encode_flow(np.ones((2, 3, 2)))[:length])
     with pytest.raises(InputError, match="not a whole"):
-        formats.read_flow(path)
+        flow_files.read_flow(path)
 
 
 @given(arrays(np.uint8, st.tuples(SIDES, SIDES, st.just(3))))
 def test_pictures_survive_png(picture):
-    assert (formats.decode_picture(formats.encode_png(picture), "picture") == picture).all()
+    assert (pictures.decode_picture(pictures.encode_png(picture), "picture") == picture).all()
 
 
 def test_depth_is_never_unpickled(tmp_path):
     np.save(tmp_path / "a.npy", np.array([{}]), allow_pickle=True)
     with pytest.raises(InputError):
-        formats.read_depth(tmp_path / "a.npy")
+        flow_files.read_depth(tmp_path / "a.npy")
 
 
 def test_a_moving_square_hides_the_ground_ahead_of_it():

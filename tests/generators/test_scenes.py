@@ -18,9 +18,9 @@ from PIL import Image
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
-from generators.assets import find_assets
 from generators.dataset import Dataset
 from generators.generate import generate
+from generators.scenes.assets import find_assets
 from generators.scenes.materials import MATERIALS
 from generators.scenes.settings import SceneSettings
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from generators.errors import InputError
-from generators.video import Video
+from multiorder.errors import InputError
+from multiorder.media.video import Video
 
 
 def encode(path, frames, codec, **options):

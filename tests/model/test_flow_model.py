@@ -4,9 +4,10 @@ import torch
 from PIL import Image
 
 import model
-from generators.errors import InputError
-from model import names, viewing
-from model.window import window
+from model.inference import viewing
+from model.inference.window import window
+from model.weights import names
+from multiorder.errors import InputError
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,7 @@ import pytest
 import torch
 from scipy import ndimage
 
-from model import networks
-from model.network import integration
+from model.network import factory, integration
 from model.network.architecture import ARCHITECTURES
 from model.network.channels import FrontEnd
 from model.network.motion_energy import MotionEnergy
@@ -57,7 +56,7 @@ def test_the_linear_control_is_linear():
 
 @pytest.mark.parametrize("name", [*ARCHITECTURES, "dual@narrow"])
 def test_every_architecture_has_gradients_at_odd_sizes(name):
-    network = networks.build(networks.describe(name))
+    network = factory.build(factory.describe(name))
     stages = network(torch.rand(1, 16, 3, 33, 47))
     assert [tuple(flow.shape) for flow in stages] == [(1, 2, 5, 6)] * 5
     stages[-1].sum().backward()

@@ -7,8 +7,8 @@ import torch
 
 import model
 from benchmark.data import store
-from generators.errors import InputError
-from model.peers import Peer
+from model.network.ptlflow_model import PtlflowModel
+from multiorder.errors import InputError
 
 RAFT_SMALL = store.folder().absolute() / "weights" / "raft-small.pth"
 
@@ -33,7 +33,7 @@ def test_gmflow_runs_the_saved_weights_on_the_middle_pair_in_bgr(tmp_path, pan):
 
 
 def test_videoflow_gets_the_frames_on_both_sides():
-    peer, seen = Peer("videoflow_bof").eval(), []
+    peer, seen = PtlflowModel("videoflow_bof").eval(), []
     peer.network.register_forward_pre_hook(lambda module, inputs: seen.append(inputs[0]["images"][0, :, 0, 0, 0] * 16))
     with torch.no_grad():
         flow = peer(torch.arange(16.0).view(1, 16, 1, 1, 1).expand(1, 16, 3, 128, 128) / 16)[-1]
@@ -53,7 +53,7 @@ def test_a_checkpoint_is_never_unpickled(tmp_path):
 
 def test_official_weights_that_cannot_be_had_name_their_command(tmp_path, serve, monkeypatch):
     monkeypatch.setenv("TORCH_HOME", str(tmp_path))
-    peer = Peer("raft")
+    peer = PtlflowModel("raft")
     peer.network.pretrained_checkpoints = {"sintel": f"{serve(tmp_path).url}/raft-sintel-fb44381e.ckpt"}
     with pytest.raises(InputError, match="curl -L"):
         peer.load_weights()

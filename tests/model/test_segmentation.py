@@ -8,9 +8,9 @@ from PIL import Image
 import model
 from generators import textures
 from generators.stimuli.painter import StimulusSettings
-from model.graph import fiedler_vector
-from model.segment_files import iou
-from model.segmentation import Segmenter
+from model.segmentation.graph import fiedler_vector
+from model.segmentation.mask_folder import iou
+from model.segmentation.segmenter import Segmenter
 
 
 def squares(frames=16):

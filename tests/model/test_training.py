@@ -12,9 +12,9 @@ import model
 from generators.dataset import Dataset
 from generators.generate import generate
 from generators.stimuli.painter import StimulusSettings
-from model import checkpoints
 from model.training.optimiser import orthogonalise
 from model.training.sources import Stored
+from model.weights import checkpoints
 
 pytestmark = pytest.mark.slow
 QUICK = "model.train --network first-order@narrow --crop 32 --batch 2"

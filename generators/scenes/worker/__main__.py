@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from generators.child import Report, serve
+from multiorder.child import Report, serve
 
 
 def dispatch(report: Report, module: str, function: str, *arguments: Any) -> Any:

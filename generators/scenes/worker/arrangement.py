@@ -10,8 +10,8 @@ import numpy as np
 from kubric.simulator import PyBullet
 
 from generators.scenes.settings import PRESETS, SceneSettings
-from generators.scenes.worker.props import Props
-from generators.scenes.worker.solids import Scenery, Solid
+from generators.scenes.worker.asset_sampler import AssetSampler
+from generators.scenes.worker.solids import GroundMaterial, Solid
 
 FRAME_RATE = 30
 FOCAL_LENGTH, SENSOR_WIDTH = 35.0, 32.0
@@ -41,7 +41,7 @@ def focal_pixels(scene: kb.Scene) -> float:
     return float(scene.resolution[0] * FOCAL_LENGTH / SENSOR_WIDTH)
 
 
-def arrange(settings: SceneSettings, rng: np.random.Generator, props: Props) -> Arrangement:
+def arrange(settings: SceneSettings, rng: np.random.Generator, sampler: AssetSampler) -> Arrangement:
     """Build and simulate one scene."""
     shortest, longest = PRESETS[settings.preset].frames
     drawn = int(rng.integers(shortest, longest + 1))
@@ -54,22 +54,22 @@ def arrange(settings: SceneSettings, rng: np.random.Generator, props: Props) -> 
         step_rate=240,
     )
     scene.camera = kb.PerspectiveCamera(focal_length=FOCAL_LENGTH, sensor_width=SENSOR_WIDTH)
-    simulator = PyBullet(scene, props.scratch)
-    motion_blur = POPULATE[settings.preset](scene, simulator, rng, props, settings.speed)
+    simulator = PyBullet(scene, sampler.scratch)
+    motion_blur = POPULATE[settings.preset](scene, simulator, rng, sampler, settings.speed)
     # One frame more at each end, since Blender takes motion from both neighbours.
     simulator.run(frame_start=-1, frame_end=scene.frame_end + 1)
     solids = [asset for asset in scene.assets if isinstance(asset, Solid)]
-    return Arrangement(scene, solids, props.hdri(rng), rng.uniform(0, 2 * np.pi), motion_blur)
+    return Arrangement(scene, solids, sampler.hdri(rng), rng.uniform(0, 2 * np.pi), motion_blur)
 
 
-def pile(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, props: Props, speed: Speed) -> float:
+def pile(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, sampler: AssetSampler, speed: Speed) -> float:
     """The paper's scene: objects thrown into others that have settled on the ground."""
-    ground = Scenery(props.texture(rng, 512), tiles=8, glowing=False)
+    ground = GroundMaterial(sampler.texture(rng, 512), tiles=8, glowing=False)
     scene.add(kb.Cube(scale=(40, 40, 1), position=(0, 0, -1), static=True, background=True,
                       friction=0.3, material=ground))  # fmt: skip
 
     def drop(region: list[tuple[int, int, int]]) -> Solid:
-        solid = props.solid(rng, rng.uniform(0.75, 3), 256)
+        solid = sampler.solid(rng, rng.uniform(0.75, 3), 256)
         scene.add(solid)
         kb.move_until_no_overlap(solid, simulator, region, max_trials=1000, rng=rng)
         return solid
@@ -100,7 +100,7 @@ def tumblers(
     scene: kb.Scene,
     simulator: PyBullet,
     rng: np.random.Generator,
-    props: Props,
+    sampler: AssetSampler,
     speed: Speed,
     counts: tuple[int, int] = (2, 4),
 ) -> float:
@@ -108,7 +108,7 @@ def tumblers(
     scene.gravity = (0, 0, 0)
     width, height = scene.resolution
     focal, middle = focal_pixels(scene), scene.frame_end / 2 + 1
-    backdrop = Scenery(props.texture(rng, 3 * min(width, 512)), tiles=2, glowing=True)
+    backdrop = GroundMaterial(sampler.texture(rng, 3 * min(width, 512)), tiles=2, glowing=True)
     scene.add(kb.Cube(scale=(48, 48, 1), position=(0, 19, 0), euler=(np.pi / 2, 0, 0), static=True,
                       background=True, material=backdrop))  # fmt: skip
 
@@ -120,7 +120,7 @@ def tumblers(
     # Each object keeps to a depth of its own, and crosses the view halfway through the clip.
     for depth in rng.choice([4.0, 6.5, 10.0, 14.5], rng.integers(counts[0], counts[1] + 1), replace=False):
         metres = depth / focal
-        solid = props.solid(rng, rng.uniform(0.28, 0.48) * min(width, height) * metres, 96)
+        solid = sampler.solid(rng, rng.uniform(0.28, 0.48) * min(width, height) * metres, 96)
         drift = np.insert(_heading(rng) * rng.uniform(slowest, fastest), 1, 0) * metres + slide
         x, z = rng.uniform(-0.36, 0.36, 2) * (width, height) * metres
         solid.position = np.array([x, depth, z]) - drift * middle

@@ -1,4 +1,4 @@
-"""Renders a stage one frame and one view layer at a time.
+"""Renders a view one frame and one view layer at a time.
 
 Kubric renders two view layers together. With persistent data that corrupts the heap, so labels
 and pictures are separate passes over a single layer.
@@ -12,14 +12,20 @@ import bpy
 import numpy as np
 import OpenEXR
 
-from generators.errors import InputError
 from generators.scenes.settings import Quality
-from generators.scenes.worker import shortcuts
-from generators.scenes.worker.darkroom import Darkroom, Negative, shoot
-from generators.scenes.worker.stage import Stage
+from generators.scenes.worker import light_sampling
+from generators.scenes.worker.blender_view import BlenderView
+from generators.scenes.worker.compositor import Compositor, RenderPasses, render_frame
+from multiorder.errors import InputError
 
-NEGATIVE = {"Combined": "RGB", "Denoising Albedo": "RGB", "Denoising Normal": "XYZ", "Vector": "XYZW", "Depth": "Z"}
-"""The passes that make a ``Negative``, and their channels."""
+PASS_CHANNELS = {
+    "Combined": "RGB",
+    "Denoising Albedo": "RGB",
+    "Denoising Normal": "XYZ",
+    "Vector": "XYZW",
+    "Depth": "Z",
+}
+"""The passes that make a ``RenderPasses``, and their channels."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +40,11 @@ class Geometry:
 
 
 class Passes:
-    """Takes over a stage's render settings."""
+    """Takes over a view's render settings."""
 
-    def __init__(self, stage: Stage, gpu: bool = False) -> None:
-        self.stage, self.frames, self.scratch = stage, stage.arrangement.frames, Path(stage.scratch_dir)
-        self.scene = scene = stage.blender_scene
+    def __init__(self, view: BlenderView, gpu: bool = False) -> None:
+        self.view, self.frames, self.scratch = view, view.arrangement.frames, Path(view.scratch_dir)
+        self.scene = scene = view.blender_scene
         scene.view_layers.remove(scene.view_layers["AuxOutputs"])
         self.layer = scene.view_layers[0]
         self.layer.use_pass_vector = self.layer.use_pass_z = True
@@ -47,7 +53,7 @@ class Passes:
         # Flicker is itself second-order motion, and a seed for each frame triples it.
         scene.cycles.use_animated_seed = False
         self.device = find_gpu() if gpu else "CPU"
-        self.darkroom = Darkroom(scene, stage.arrangement.motion_blur, self.scratch)
+        self.compositor = Compositor(scene, view.arrangement.motion_blur, self.scratch)
 
     def geometry(self) -> Iterator[Geometry]:
         """Labels from one unfiltered ray a pixel, whatever the materials are."""
@@ -71,12 +77,12 @@ class Passes:
         cycles.device, cycles.filter_width, cycles.max_bounces = self.device, 1.5, 8
         self.layer.material_override = None
         if quality.sunlit:
-            shortcuts.coarsen_light(self.scene.world, self.stage.arrangement.hdri, self.stage.arrangement.hdri_turn)
-            for solid in self.stage.arrangement.solids:
-                shortcuts.spare_light_rays(solid.linked_objects[self.stage].active_material)
+            light_sampling.coarsen_light(self.scene.world, self.view.arrangement.hdri, self.view.arrangement.hdri_turn)
+            for solid in self.view.arrangement.solids:
+                light_sampling.spare_light_rays(solid.linked_objects[self.view].active_material)
         for planes in self._trace(200 if quality.fine else 100):
-            stacks = (np.dstack([planes[f"{name}.{c}"] for c in channels]) for name, channels in NEGATIVE.items())
-            yield self.darkroom.develop(Negative(*stacks), quality)
+            stacks = (np.dstack([planes[f"{name}.{c}"] for c in channels]) for name, channels in PASS_CHANNELS.items())
+            yield self.compositor.composite(RenderPasses(*stacks), quality)
 
     def _configure(self, quality: Quality, labels: bool) -> None:
         cycles = self.scene.cycles
@@ -91,7 +97,7 @@ class Passes:
         for frame in self.frames:
             self.scene.frame_set(frame)
             self.scene.render.use_compositing, self.scene.render.resolution_percentage = False, percentage
-            path = shoot(self.scene, self.scratch / "traced", "OPEN_EXR_MULTILAYER")
+            path = render_frame(self.scene, self.scratch / "traced", "OPEN_EXR_MULTILAYER")
             with OpenEXR.File(str(path), separate_channels=True) as file:
                 planes = {name.partition(".")[2]: plane.pixels for name, plane in file.channels().items()}
             yield planes

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import bpy
 
-from generators.asset_manifest import SEPARATOR
-from generators.assets import Assets
-from generators.child import Report
+from generators.scenes.asset_manifest import SEPARATOR
+from generators.scenes.assets import Assets
 from generators.scenes.meshes import load_mesh
 from generators.scenes.worker.passes import find_gpu
 from generators.scenes.worker.shading import load_hdri
+from multiorder.child import Report
 
 
 def check(assets: Assets, gpu: bool, report: Report) -> None:

@@ -11,15 +11,15 @@ import kubric as kb
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from generators import layout
-from generators.assets import Assets
-from generators.occlusion import find_occlusion
+from generators.scenes.assets import Assets
 from generators.scenes.materials import NOISE_MATCHED, Surface, draw_surface
+from generators.scenes.occlusion import find_occlusion
 from generators.scenes.settings import NOISE_MATCHES, PRESETS, QUALITIES, SceneSettings
 from generators.scenes.worker.arrangement import Arrangement, arrange, focal_pixels
+from generators.scenes.worker.asset_sampler import AssetSampler
+from generators.scenes.worker.blender_view import BlenderView
 from generators.scenes.worker.passes import Geometry, Passes
-from generators.scenes.worker.props import Props
-from generators.scenes.worker.stage import Stage
+from generators.storage import layout
 
 Write = Callable[[str, int, np.ndarray], None]
 
@@ -34,13 +34,13 @@ def render_scene(
         layout.write_frame(root, folder, name, frame, array)
 
     with tempfile.TemporaryDirectory() as scratch:
-        arrangement = arrange(settings, settings.rng(index), Props(assets, settings.split, Path(scratch)))
-        stage = Stage(arrangement, PRESETS[settings.preset].view_transform, Path(scratch))
-        passes = Passes(stage, gpu)
+        arrangement = arrange(settings, settings.rng(index), AssetSampler(assets, settings.split, Path(scratch)))
+        view = BlenderView(arrangement, PRESETS[settings.preset].view_transform, Path(scratch))
+        passes = Passes(view, gpu)
         _write_labels(passes, arrangement.scene, write)
         surfaces = {}
         for variant in settings.variants:
-            surfaces[variant] = dress(arrangement, settings, index, variant)
+            surfaces[variant] = assign_material(arrangement, settings, index, variant)
             quality = (NOISE_MATCHES if variant == NOISE_MATCHED else QUALITIES)[settings.quality]
             for frame, picture in enumerate(passes.pictures(quality)):
                 write(variant, frame, picture)
@@ -48,12 +48,12 @@ def render_scene(
     return _record(arrangement, surfaces)
 
 
-def dress(arrangement: Arrangement, settings: SceneSettings, index: int, variant: str) -> list[Surface]:
+def assign_material(arrangement: Arrangement, settings: SceneSettings, index: int, variant: str) -> list[Surface]:
     """Give the solids the materials of ``variant``, drawn apart from the scene's own randomness."""
     rng = settings.rng(index).spawn(1)[0]
     surfaces = [draw_surface(variant, PRESETS[settings.preset].mix, rng) for _ in arrangement.solids]
     for solid, surface in zip(arrangement.solids, surfaces, strict=True):
-        solid.dress(surface)
+        solid.assign_material(surface)
     return surfaces
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from generators.errors import InputError
-from generators.scenes.worker.solids import Finish, Scenery
+from generators.scenes.worker.solids import GroundMaterial, SolidMaterial
+from multiorder.errors import InputError
 
 EYE_HEIGHT = 6.0
 """Metres above the ground from which the panorama is projected onto it."""
@@ -64,11 +64,11 @@ def light_world(world: Any, hdri: Path, turn: float) -> None:
     add_node(tree, "OutputWorld", {"Surface": add_node(tree, "Background", {"Color": sky})})
 
 
-def finish_material(finish: Finish) -> Any:
+def solid_material(look: SolidMaterial) -> Any:
     """The material of a solid."""
-    material = bpy.data.materials.new(finish.uid)
-    tree, surface = _clear(material), finish.surface
-    colour = (*surface.colour, 1) if surface.colour else _texture(tree, finish.texture, by_uv=finish.by_uv)
+    material = bpy.data.materials.new(look.uid)
+    tree, surface = _clear(material), look.surface
+    colour = (*surface.colour, 1) if surface.colour else _texture(tree, look.texture, by_uv=look.by_uv)
     if surface.lambertian:
         shader = add_node(tree, "BsdfDiffuse", {"Color": colour})
     else:
@@ -85,7 +85,7 @@ def finish_material(finish: Finish) -> Any:
     return material
 
 
-def scenery_material(scenery: Scenery, hdri: Path, turn: float) -> Any:
+def ground_material(scenery: GroundMaterial, hdri: Path, turn: float) -> Any:
     """The material of the ground or the backdrop."""
     material = bpy.data.materials.new(scenery.uid)
     tree = _clear(material)

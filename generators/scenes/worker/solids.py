@@ -14,7 +14,7 @@ URDF = """<robot name="solid"><link name="base">
 <collision><geometry><mesh filename="{}"/></geometry></collision></link></robot>"""
 
 
-class Finish(kb.Material):
+class SolidMaterial(kb.Material):
     """A surface, with the texture that it shows where it has no colour."""
 
     def __init__(self, surface: Surface, texture: np.ndarray, by_uv: bool) -> None:
@@ -22,7 +22,7 @@ class Finish(kb.Material):
         self.surface, self.texture, self.by_uv = surface, texture, by_uv
 
 
-class Scenery(kb.Material):
+class GroundMaterial(kb.Material):
     """The material of the ground (lit, under the HDRI's projection) or of a glowing backdrop."""
 
     def __init__(self, texture: np.ndarray, tiles: float, glowing: bool) -> None:
@@ -46,11 +46,11 @@ class Solid(kb.FileBasedObject):
         hull.with_suffix(".urdf").write_text(URDF.format(hull.name))
         self.simulation_filename = str(hull.with_suffix(".urdf"))
 
-    def dress(self, surface: Surface) -> None:
+    def assign_material(self, surface: Surface) -> None:
         """Change what the solid is made of, and nothing else."""
-        finish = Finish(surface, self.texture, by_uv=self.mesh.uv is not None)
-        self.active_scene.add(finish)
-        self.material = finish
+        look = SolidMaterial(surface, self.texture, by_uv=self.mesh.uv is not None)
+        self.active_scene.add(look)
+        self.material = look
 
 
 def _hull(vertices: np.ndarray) -> trimesh.Trimesh:

@@ -1,0 +1,1 @@
+"""The browser experiment that collects human vectors, and the files that it saves."""

@@ -1,0 +1,53 @@
+"""Draws meshes, textures and HDRIs from the assets of one split."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from generators import textures
+from generators.scenes import asset_manifest, meshes
+from generators.scenes.assets import Assets
+from generators.scenes.worker.solids import Solid
+
+# The CC0 panoramas that ship with Blender.
+SPLIT_HDRIS = {
+    "train": ("city", "forest", "interior", "night", "studio", "sunrise"),
+    "validation": ("sunset",),
+    "test": ("courtyard",),
+}
+
+
+@dataclass(frozen=True)
+class AssetSampler:
+    """Users' assets where they gave some, built-in ones otherwise."""
+
+    assets: Assets
+    split: str
+    scratch: Path
+
+    def texture(self, rng: np.random.Generator, side: int) -> np.ndarray:
+        """A square texture."""
+        if self.assets.photos:
+            return textures.photo_patch(rng, side, textures.load_photo(rng.choice(self.assets.photos)))
+        return textures.random_texture(rng, side, textures.SPLIT_PHOTOS[self.split])
+
+    def hdri(self, rng: np.random.Generator) -> Path:
+        """A panorama that lights the scene."""
+        if self.assets.hdris:
+            return Path(rng.choice(self.assets.hdris))
+        folder = bpy.utils.system_resource("DATAFILES", path="studiolights/world")
+        return Path(folder) / f"{rng.choice(SPLIT_HDRIS[self.split])}.exr"
+
+    def solid(self, rng: np.random.Generator, size: float, texture_side: int) -> Solid:
+        """An object ``size`` metres across."""
+        if self.assets.meshes:
+            reference = self.assets.meshes[rng.integers(len(self.assets.meshes))]
+            folder = Path(tempfile.mkdtemp(dir=self.scratch))
+            mesh = meshes.load_mesh(asset_manifest.unpack(reference, folder))
+        else:
+            mesh = meshes.random_mesh(rng)
+        texture = self.texture(rng, texture_side) if mesh.texture is None else mesh.texture
+        return Solid(mesh, texture, size, self.scratch)

@@ -1,0 +1,1 @@
+"""The classic stimuli of motion psychophysics. They are for testing alone."""

@@ -1,0 +1,1 @@
+"""The benchmark's second-order stimuli. They are for testing alone."""

@@ -1,0 +1,83 @@
+"""Matte, glass and metal blobs over a textured backdrop: cheap stand-ins for natural video."""
+
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+
+from generators import textures
+from generators.stimuli import outlines, paths
+from generators.stimuli.stimulus import Canvas, Layer, Stimulus, blend
+from generators.stimuli.training import optics
+
+
+def layers(
+    rng: np.random.Generator,
+    canvas: Canvas,
+    specular: float = 0.7,
+    surface: Callable[..., optics.Specular] = optics.bumpy,
+) -> Stimulus:
+    """Up to three blobs, of which the share ``specular`` refract or reflect through ``surface``."""
+    extent = np.array([canvas.width, canvas.height])
+    side = int(1.5 * extent.max())
+    backdrop = textures.random_texture(rng, side, canvas.photos)
+    count = rng.choice(4, p=[0.12, 0.43, 0.33, 0.12])
+    background = _background(rng, canvas, side, alone=count == 0)
+    blobs: list[tuple[Layer, optics.Matte | optics.Specular]] = []
+    for _ in range(count):
+        layer = _blob(rng, canvas, extent)
+        assert layer.alpha is not None
+        if rng.random() >= specular:
+            blobs.append((layer, optics.Matte(textures.random_texture(rng, len(layer.alpha), canvas.photos))))
+        else:
+            mirrored = textures.random_texture(rng, 96, canvas.photos) if rng.random() < 0.2 else None
+            blobs.append((layer, surface(rng, layer, mirrored)))
+    looks = [type(look).__name__.lower() for _, look in blobs]
+    return composite("layers", canvas, background, backdrop, blobs, looks=looks)
+
+
+def composite(
+    name: str,
+    canvas: Canvas,
+    background: Layer,
+    backdrop: np.ndarray,
+    nearer: Sequence[tuple[Layer, optics.Matte | optics.Specular]] = (),
+    **parameters: object,
+) -> Stimulus:
+    """One variant: the ``nearer`` layers, from back to front, over a background that carries ``backdrop``."""
+
+    def paint() -> np.ndarray:
+        whole = slice(0, canvas.height), slice(0, canvas.width)
+        frames = np.empty((canvas.frames, canvas.height, canvas.width, 3), np.uint8)
+        for t, frame in enumerate(frames):
+            frame[:] = background.place(backdrop, t, whole, cv2.BORDER_REFLECT)
+            for layer, look in nearer:
+                if covered := layer.cover(t, canvas.width, canvas.height):
+                    blend(frame, *covered, look.show(layer, t, covered[0], frame))
+        return frames
+
+    return Stimulus(canvas, (background, *(layer for layer, _ in nearer)), {name: paint}, parameters)
+
+
+def _background(rng: np.random.Generator, canvas: Canvas, side: int, alone: bool) -> Layer:
+    """Still, drifting, or swept along by a camera that may also turn and approach."""
+    kind = rng.uniform(0.33, 1) if alone else rng.uniform(0, 0.85)
+    if kind < 0.38:
+        return Layer(paths.poses(canvas, side // 2, canvas.centre))
+    speed = rng.uniform(0, 0.25 * canvas.speed[1]) if kind < 0.7 else rng.uniform(0, 1.5 * canvas.speed[1])
+    path = paths.markov_path(rng, canvas, paths.random_velocity(rng, speed), rng.uniform(0, 0.02) * speed)
+    turn, growth = rng.normal(0, (0.001, 0.003)) * (1 + speed) if rng.random() < 0.35 else (0, 0)
+    brevity = min(1, 16 / canvas.frames)  # A long clip zooms no further than a short one.
+    return Layer(paths.poses(canvas, side // 2, canvas.centre + path, turn, growth * brevity))
+
+
+def _blob(rng: np.random.Generator, canvas: Canvas, extent: np.ndarray) -> Layer:
+    across = rng.uniform(0.22, 0.65) * extent.min()
+    feather = 0.5 if rng.random() < 0.3 else rng.uniform(0.5, 4)
+    if rng.random() < 0.15:
+        alpha = outlines.polygon(rng, across, feather)
+    else:
+        alpha = outlines.blob(rng, across, feather, rng.uniform(0.1, 0.35))
+    velocity = paths.random_velocity(rng, rng.uniform(*canvas.speed))
+    path = rng.uniform(0.15, 0.85, 2) * extent + paths.markov_path(rng, canvas, velocity, rng.uniform(0, 0.2))
+    return Layer(paths.poses(canvas, len(alpha) // 2, path, rng.normal(0, 0.008)), alpha)

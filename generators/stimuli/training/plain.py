@@ -1,0 +1,40 @@
+"""Untextured shapes and drifting gratings: the paper's datasets B and C."""
+
+import numpy as np
+
+from generators.stimuli import outlines, paths
+from generators.stimuli.stimulus import Canvas, Layer, Stimulus
+from generators.stimuli.training.layers import composite
+from generators.stimuli.training.optics import Matte
+
+
+def shapes(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
+    """Up to three flat-coloured shapes over a flat, still background."""
+    extent = np.array([canvas.width, canvas.height])
+    layers = [Layer(paths.poses(canvas, 0, np.zeros(2)))]
+    for _ in range(rng.choice(4, p=[0.07, 0.31, 0.31, 0.31])):
+        outline = outlines.polygon if rng.random() < 0.7 else outlines.blob
+        alpha = outline(rng, rng.uniform(0.15, 0.6) * extent.min(), 0.6)
+        velocity = paths.random_velocity(rng, rng.uniform(*canvas.speed))
+        path = rng.uniform(0.2, 0.8, 2) * extent + paths.markov_path(rng, canvas, velocity, 0.05)
+        layers.append(Layer(paths.poses(canvas, len(alpha) // 2, path, rng.normal(0, 0.01)), alpha))
+    colours = rng.integers(0, 256, (len(layers), 3), np.uint8)
+    backdrop, *fills = (np.tile(colour, (*extent[::-1], 1)) for colour in colours)
+    return composite("shapes", canvas, layers[0], backdrop, list(zip(layers[1:], map(Matte, fills), strict=True)))
+
+
+def gratings(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
+    """A sine grating that fills the frame. Its label is its normal velocity."""
+    speed, normal = rng.uniform(*canvas.speed), paths.random_velocity(rng, 1)
+    # At least four frames to a cycle, or the direction would be in doubt.
+    wavelength = max(5, 4 * speed) * np.exp(rng.uniform(0, 1.5))
+    contrast, phase = np.exp(rng.uniform(np.log(0.1), 0)), rng.uniform(0, 2 * np.pi)
+    background = Layer(paths.poses(canvas, 0, paths.markov_path(rng, canvas, speed * normal, 0)))
+
+    def paint() -> np.ndarray:
+        t, y, x = np.indices((canvas.frames, canvas.height, canvas.width), sparse=True)
+        cycles = (x * normal[0] + y * normal[1]).astype(np.float32) - (speed * t).astype(np.float32)
+        wave = np.sin(cycles * np.float32(2 * np.pi / wavelength) + np.float32(phase))
+        return np.asarray((128 + np.float32(127 * contrast) * wave).astype(np.uint8)[..., None].repeat(3, axis=3))
+
+    return Stimulus(canvas, (background,), {"gratings": paint}, {"wavelength": wavelength, "contrast": contrast})

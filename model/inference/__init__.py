@@ -1,0 +1,1 @@
+"""Runs a network on clips and videos."""

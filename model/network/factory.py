@@ -1,0 +1,43 @@
+"""Builds an untrained network from its name."""
+
+from dataclasses import asdict
+from typing import Any
+
+from torch import nn
+
+from model.network import ptlflow_model
+from model.network.architecture import ARCHITECTURES, Architecture
+from model.network.v1mt import V1MT
+from multiorder import user_code
+from multiorder.errors import InputError
+
+NARROW = "@narrow"
+
+
+def describe(name: str) -> dict[str, Any]:
+    """What a checkpoint records, so that ``build`` can make its network again."""
+    if architecture := ARCHITECTURES.get(name.removesuffix(NARROW)):
+        return {"architecture": asdict(architecture.narrowed() if name.endswith(NARROW) else architecture)}
+    if user_code.locate(name):
+        return {"factory": name}
+    peer, _, iterations = name.partition("@")
+    if peer not in ptlflow_model.names() or not (iterations or "1").isdecimal():
+        raise InputError(
+            f"unknown network {name!r}; choose from {', '.join(ARCHITECTURES)}, "
+            "a ptlflow network such as raft or gmflow, or my_file.py:function"
+        )
+    return {"peer": peer, "options": {"iters": int(iterations)} if iterations else {}}
+
+
+def build(description: dict[str, Any]) -> nn.Module:
+    """A network from float clips ``(B, T, 3, H, W)`` to a flow, or to a list of ever better ones."""
+    if "architecture" in description:
+        return V1MT(Architecture(**description["architecture"]))
+    if "peer" in description:
+        return ptlflow_model.PtlflowModel(description["peer"], **description["options"])
+    located = user_code.locate(description["factory"])
+    assert located
+    network = user_code.load(*located, "users_network")()
+    if not isinstance(network, nn.Module):
+        raise InputError(f"{description['factory']} must return a torch.nn.Module")
+    return network

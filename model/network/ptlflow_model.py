@@ -1,0 +1,99 @@
+"""RAFT, GMFlow and ptlflow's other networks, behind our tensor convention."""
+
+import contextlib
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlparse
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from model.weights import checkpoints
+from multiorder.download import download
+from multiorder.errors import InputError, require_extra
+from multiorder.media.clips import around_middle
+
+PAST_AND_FUTURE = {"videoflow_bof": (1, 1), "videoflow_mof": (2, 2), "splatflow": (1, 1)}
+"""The frames that a network sees before and after the one whose flow it reports."""
+SMALLEST_SIDE = 128
+"""Below this, RAFT's correlation pyramid gives NaN."""
+MULTIPLE = 32
+
+
+def _ptlflow() -> Any:
+    require_extra("baselines", "ptlflow")
+    with contextlib.redirect_stdout(sys.stderr):
+        import ptlflow
+    from loguru import logger
+
+    logger.disable("ptlflow")
+    return ptlflow
+
+
+def names() -> list[str]:
+    """Every network that ptlflow has."""
+    return list(_ptlflow().get_model_names())
+
+
+class PtlflowModel(nn.Module):
+    """A ptlflow network, untrained until ``load_weights``."""
+
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__()
+        self.name = name
+        self.network = _ptlflow().get_model_reference(name)(**options)
+
+    def forward(self, clip: Tensor) -> list[Tensor]:
+        """RGB ``(B, T, 3, H, W)`` to the middle frame's flow; in training, every iteration's."""
+        length, (height, width) = clip.shape[1], clip.shape[-2:]
+        past, future = PAST_AND_FUTURE.get(self.name, (0, 1))
+        frames = around_middle(length, -past, past + future + 1)
+        right, bottom = (max(SMALLEST_SIDE - side, -side % MULTIPLE) for side in (width, height))
+        bgr = F.pad(clip[:, frames].flip(2).flatten(0, 1), (0, right, 0, bottom), mode="replicate")
+        outputs = self.network({"images": bgr.unflatten(0, (len(clip), -1))})
+        earlier = [flow for flow in outputs.get("flow_preds", [])[:-1] if flow.shape == outputs["flows"][:, 0].shape]
+        return [flow[..., :height, :width] for flow in (*earlier, outputs["flows"][:, 0])]
+
+    def load_weights(self, weights: str = "") -> Path:
+        """Load a checkpoint file, or official weights by name, and return the file."""
+        path = Path(weights) if Path(weights).is_file() else self._official(weights)
+        if path.suffix == ".safetensors":
+            tensors = checkpoints.read_tensors(path)
+        else:
+            try:
+                stored = torch.load(path, map_location="cpu", weights_only=True)
+                tensors = dict(stored.get("state_dict") or stored.get("model") or stored)
+            except (
+                pickle.UnpicklingError,
+                RuntimeError,
+                EOFError,
+                OSError,
+                AttributeError,
+                TypeError,
+                LookupError,
+            ) as error:
+                raise InputError(f"{path} is not a checkpoint of plain tensors, the only kind that is read") from error
+        tensors = {key.removeprefix("module.").removeprefix("network."): value for key, value in tensors.items()}
+        checkpoints.fill(self.network, tensors, path)
+        return path
+
+    def _official(self, weights: str) -> Path:
+        addresses = getattr(self.network, "pretrained_checkpoints", {})
+        weights = weights or ("sintel" if "sintel" in addresses else next(iter(addresses), ""))
+        if weights not in addresses:
+            raise InputError(
+                f"{weights!r} is neither a file nor one of {self.name}'s official weights ({', '.join(addresses)})"
+            )
+        # The same place and the same name as ptlflow's own download, so that either finds the other's.
+        path = Path(torch.hub.get_dir(), "checkpoints", Path(urlparse(addresses[weights]).path).name)
+        digest = torch.hub.HASH_REGEX.search(path.name)
+        try:
+            return download(addresses[weights], path, digest.group(1) if digest else "")
+        except InputError as error:
+            raise InputError(
+                f"{error}\nGet the weights with:\n  curl -L --create-dirs -o '{path}' {addresses[weights]}\n"
+                f"or name a checkpoint of your own, as {self.name}:FILE"
+            ) from error

@@ -1,0 +1,1 @@
+"""Finds moving objects, by normalised cuts on the motion graph."""

@@ -1,0 +1,1 @@
+"""The shipped weights, and the reading and writing of checkpoints."""

@@ -1,0 +1,53 @@
+"""From a model's name to the model."""
+
+from pathlib import Path
+
+import torch
+
+from model.inference.flow_model import FlowModel, V1MTModel
+from model.network import factory, ptlflow_model
+from model.network.v1mt import V1MT
+from model.weights import checkpoints, names
+from multiorder.download import sha256
+from multiorder.errors import InputError, MissingExtraError, choose
+
+OTHER_MODELS = "a .safetensors file from model.train, or a ptlflow network such as raft or gmflow"
+
+
+def load_model(name: str, device: str | None) -> FlowModel:
+    """See ``model.load``."""
+    head, _, option = (name, "", "") if Path(name).is_file() else name.partition(":")
+    path = names.shipped().get(head, Path(head))
+    model = _ours(path, option) if path.suffix == names.SUFFIX else _peer(head, option)
+    try:
+        model.network.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    except (RuntimeError, AssertionError) as error:
+        raise InputError(f"cannot use the device {device!r}: {error}") from error
+    return model
+
+
+def _ours(path: Path, stage: str) -> FlowModel:
+    tensors, description = checkpoints.read(path)
+    if "factory" in description:
+        # Building it would run whatever code the file names.
+        raise InputError(f"{path} holds your own network; load it in a function, and pass my_file.py:predict")
+    if not {"architecture", "peer"} & description.keys():
+        raise InputError(f"{path} is a run's state; its weights are in weights.safetensors")
+    network = factory.build(description)
+    checkpoints.fill(network, tensors, path)
+    if isinstance(network, V1MT):
+        return V1MTModel(network, sha256(path), description, choose(names.STAGES, stage, "stage") if stage else -1)
+    # Training shows every network its clips at half size.
+    return FlowModel(network, sha256(path), description, halves=True)
+
+
+def _peer(name: str, weights: str) -> FlowModel:
+    try:
+        description = factory.describe(name)
+        network = ptlflow_model.PtlflowModel(description["peer"], **description["options"])
+    except (InputError, KeyError, TypeError) as error:
+        missing = f" ({error})" if isinstance(error, MissingExtraError) else ""
+        raise names.UnknownModelError(
+            f"unknown model {name!r}; choose from {', '.join(names.shipped())}, {OTHER_MODELS}{missing}"
+        ) from error
+    return FlowModel(network, sha256(network.load_weights(weights)), description)

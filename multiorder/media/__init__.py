@@ -1,0 +1,1 @@
+"""Pictures, video, flow files and the colours of flow."""

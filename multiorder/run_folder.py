@@ -1,0 +1,57 @@
+"""An output folder belongs to one run, whose settings are recorded in it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from multiorder import atomic
+from multiorder.errors import InputError
+
+FORMAT = 1
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """Read the settings that ``claim`` recorded."""
+    try:
+        record = json.loads(path.read_bytes())
+        version, settings = record["format"], dict(record["settings"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+    if version != FORMAT:
+        raise InputError(f"{path} has format {version!r}; this version reads format {FORMAT}")
+    return settings
+
+
+def check(record: Path, settings: dict[str, Any]) -> None:
+    """Refuse a folder that holds other files, or a run with other settings. Writes nothing."""
+    folder = record.parent
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a folder")
+    # Listed before the record is looked for, since a sibling shard may be filling the folder.
+    visible = [entry for entry in folder.glob("[!.]*") if entry.name != "lost+found"]
+    if record.exists():
+        old, new = read_record(record), json.loads(json.dumps(settings))
+        changes = [
+            f"{key}: {old.get(key)} there, {new.get(key)} here"
+            for key in {**old, **new}
+            if old.get(key) != new.get(key)
+        ]
+        if changes:
+            raise InputError(
+                f"{folder} holds another run ({'; '.join(changes)}). "
+                "Repeat its settings to resume it, or choose another --out"
+            )
+    elif visible:
+        raise InputError(f"{folder} holds other files, such as {visible[0].name}; choose another --out")
+
+
+def claim(record: Path, settings: dict[str, Any]) -> None:
+    """Record ``settings`` in a new folder, or confirm that they are the ones recorded."""
+    check(record, settings)
+    record.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(record.with_name(".claim.lock")):
+        check(record, settings)
+        if not record.exists():
+            atomic.write_text(record, json.dumps({"format": FORMAT, "settings": settings}, indent=1))

@@ -59,6 +59,8 @@ def generate(
     require_range("the shard, which counts from 0,", shard[0], 0, shard[1] - 1)
     root = Path(out).absolute()
     manifest, identity = root / layout.MANIFEST, asdict(settings) | {"assets": assets.fingerprint}
+    if settings.version > 1:  # The first version went unrecorded.
+        identity["version"] = settings.version
     run_folder.check(manifest, identity)
     wanted = range(shard[0], scenes, shard[1])
     missing = [i for i in wanted if not layout.scene_record(root, layout.scene_name(i)).exists()]

@@ -35,6 +35,11 @@ class ClipSettings:
             require_range("the lowest speed", self.speed[0], 0, MAX_SPEED)
             require_range("the highest speed", self.speed[1], self.speed[0], MAX_SPEED)
 
+    @property
+    def version(self) -> int:
+        """Counts the changes to what these settings draw. A dataset is never continued by another version."""
+        return 1
+
     def rng(self, index: int) -> np.random.Generator:
         """The randomness of scene ``index``."""
         key = (SPLITS[self.split], index)

@@ -33,12 +33,13 @@ def check(record: Path, settings: dict[str, Any]) -> None:
     visible = [entry for entry in folder.glob("[!.]*") if entry.name != "lost+found"]
     if record.exists():
         old, new = read_record(record), json.loads(json.dumps(settings))
-        changes = [
-            f"{key}: {old.get(key)} there, {new.get(key)} here"
-            for key in {**old, **new}
-            if old.get(key) != new.get(key)
-        ]
-        if changes:
+        changed = [key for key in {**old, **new} if old.get(key) != new.get(key)]
+        if changed == ["version"]:
+            raise InputError(
+                f"{folder} was begun by another release, in which these settings gave other results. "
+                "It can still be read, but not continued; choose another --out"
+            )
+        if changes := [f"{key}: {old.get(key)} there, {new.get(key)} here" for key in changed]:
             raise InputError(
                 f"{folder} holds another run ({'; '.join(changes)}). "
                 "Repeat its settings to resume it, or choose another --out"

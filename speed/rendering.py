@@ -16,7 +16,7 @@ import numpy as np
 from typer import Option
 
 from generators.scenes.assets import Assets
-from generators.scenes.settings import PRESETS, QUALITIES, Quality, SceneSettings
+from generators.scenes.settings import QUALITIES, Quality, SceneSettings
 from generators.scenes.worker.arrangement import Arrangement, arrange
 from generators.scenes.worker.asset_sampler import AssetSampler
 from generators.scenes.worker.blender_view import BlenderView
@@ -26,7 +26,6 @@ from multiorder import command
 from multiorder.media import pictures
 
 STOCK_SAMPLES = 256
-VIEW = PRESETS["paper"].view_transform
 Method = Callable[[Arrangement, Path], list[np.ndarray]]
 
 
@@ -41,7 +40,7 @@ def stock(samples: int = STOCK_SAMPLES, seed: int = 0) -> Method:
     """Kubric as it comes."""
 
     def method(arrangement: Arrangement, scratch: Path) -> list[np.ndarray]:
-        view = StockView(arrangement, VIEW, scratch, samples_per_pixel=samples, motion_blur=arrangement.motion_blur)
+        view = StockView(arrangement, scratch, samples_per_pixel=samples, motion_blur=arrangement.motion_blur)
         view.blender_scene.cycles.seed = seed
         return list(view.render())
 
@@ -52,7 +51,7 @@ def ours(quality: Quality, seed: int = 0) -> Method:
     """What ``python -m generators`` does."""
 
     def method(arrangement: Arrangement, scratch: Path) -> list[np.ndarray]:
-        passes = Passes(BlenderView(arrangement, VIEW, scratch))
+        passes = Passes(BlenderView(arrangement, scratch))
         passes.scene.cycles.seed = seed
         list(passes.geometry())
         return list(passes.pictures(quality))

@@ -21,7 +21,8 @@ class Mesh:
     texture: np.ndarray | None = None
 
 
-def _unit(name: str, vertices: np.ndarray, faces: np.ndarray, **texture: Any) -> Mesh:
+def unit_mesh(name: str, vertices: np.ndarray, faces: np.ndarray, **texture: Any) -> Mesh:
+    """The mesh of these triangles, centred and scaled to one unit across."""
     low, high = vertices.min(axis=0), vertices.max(axis=0)
     centred = (vertices - (low + high) / 2) / (high - low).max()
     return Mesh(name, np.asarray(centred), np.asarray(faces), **texture)
@@ -40,7 +41,7 @@ def blob(rng: np.random.Generator) -> Mesh:
     boxy = points / np.linalg.norm(points, ord=rng.choice([2, 2, 3, 6]), axis=1, keepdims=True)
     relief = rng.uniform(0.03, 0.15) * _bumps(rng, points, 1.5)
     relief += rng.uniform(0.01, 0.05) * _bumps(rng, points, rng.uniform(4, 9))
-    return _unit("blob", boxy * (1 + relief) * rng.uniform(0.65, 1, 3), sphere.faces)
+    return unit_mesh("blob", boxy * (1 + relief) * rng.uniform(0.65, 1, 3), sphere.faces)
 
 
 def gem(rng: np.random.Generator) -> Mesh:
@@ -48,14 +49,14 @@ def gem(rng: np.random.Generator) -> Mesh:
     points = rng.normal(size=(rng.integers(12, 120), 3))
     points *= rng.uniform(0.65, 1, 3) / np.linalg.norm(points, axis=1, keepdims=True)
     corners = trimesh.convex.convex_hull(points).triangles.reshape(-1, 3)
-    return _unit("gem", corners, np.arange(len(corners)).reshape(-1, 3))
+    return unit_mesh("gem", corners, np.arange(len(corners)).reshape(-1, 3))
 
 
 def ring(rng: np.random.Generator) -> Mesh:
     """A fat, bumpy torus."""
     torus = trimesh.creation.torus(1, rng.uniform(0.45, 0.8), major_sections=64, minor_sections=32)
     relief = rng.uniform(0.01, 0.06) * _bumps(rng, torus.vertices, rng.uniform(2, 5))
-    return _unit("ring", torus.vertices + relief * torus.vertex_normals, torus.faces)
+    return unit_mesh("ring", torus.vertices + relief * torus.vertex_normals, torus.faces)
 
 
 def random_mesh(rng: np.random.Generator) -> Mesh:
@@ -79,6 +80,6 @@ def load_mesh(path: Path) -> Mesh:
     image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
     if uv is None or image is None or min(image.size) <= 2:  # 2 px is trimesh's placeholder.
         mesh.merge_vertices(merge_tex=True, merge_norm=True)
-        return _unit(path.name, mesh.vertices, mesh.faces)
+        return unit_mesh(path.name, mesh.vertices, mesh.faces)
     texture = np.asarray(image.convert("RGB"))
-    return _unit(path.name, mesh.vertices, mesh.faces, uv=np.asarray(uv), texture=texture)
+    return unit_mesh(path.name, mesh.vertices, mesh.faces, uv=np.asarray(uv), texture=texture)

@@ -31,6 +31,10 @@ class Preset:
     quality: str
     mix: dict[str, float]
     view_transform: str
+    metered: bool = False
+    """Whether the exposure suits itself to the panorama."""
+    version: int = 1
+    """Counts the changes to what the same settings draw."""
 
 
 QUALITIES = {
@@ -53,6 +57,8 @@ PRESETS = {
         quality="standard",
         mix={"glass": 0.5, "frosted": 0.125, "metal": 0.125, "glossy": 0.125, "anisotropic": 0.125},
         view_transform="Filmic",
+        metered=True,
+        version=2,
     ),
     "training": Preset(
         size=(128, 128),
@@ -92,3 +98,8 @@ class SceneSettings(ClipSettings):
         object.__setattr__(self, "size", self.size or preset.size)
         object.__setattr__(self, "quality", self.quality or preset.quality)
         choose(QUALITIES, self.quality, "quality")
+
+    @property
+    def version(self) -> int:
+        """See ``ClipSettings.version``."""
+        return PRESETS[self.preset].version

@@ -9,12 +9,16 @@ import kubric as kb
 import numpy as np
 from kubric.simulator import PyBullet
 
-from generators.scenes.settings import PRESETS, SceneSettings
+from generators.scenes.everyday import everyday_mesh
+from generators.scenes.meshes import random_mesh
+from generators.scenes.settings import PRESETS, Preset, SceneSettings
 from generators.scenes.worker.asset_sampler import AssetSampler
 from generators.scenes.worker.solids import GroundMaterial, Solid
 
 FRAME_RATE = 30
 FOCAL_LENGTH, SENSOR_WIDTH = 35.0, 32.0
+TARGET = np.array([0, 0, 1.2])
+"""The point that the camera of a pile looks at."""
 Speed = tuple[float, float] | None
 
 
@@ -22,6 +26,7 @@ Speed = tuple[float, float] | None
 class Arrangement:
     """An animated scene whose solids have no materials yet."""
 
+    preset: Preset
     scene: kb.Scene
     solids: list[Solid]
     hdri: Path
@@ -59,22 +64,30 @@ def arrange(settings: SceneSettings, rng: np.random.Generator, sampler: AssetSam
     # One frame more at each end, since Blender takes motion from both neighbours.
     simulator.run(frame_start=-1, frame_end=scene.frame_end + 1)
     solids = [asset for asset in scene.assets if isinstance(asset, Solid)]
-    return Arrangement(scene, solids, sampler.hdri(rng), rng.uniform(0, 2 * np.pi), motion_blur)
+    return Arrangement(
+        PRESETS[settings.preset], scene, solids, sampler.hdri(rng), rng.uniform(0, 2 * np.pi), motion_blur
+    )
 
 
 def pile(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, sampler: AssetSampler, speed: Speed) -> float:
     """The paper's scene: objects thrown into others that have settled on the ground."""
-    ground = GroundMaterial(sampler.texture(rng, 512), tiles=8, glowing=False)
+    distance, elevation = rng.uniform(11.5, 14), np.radians(rng.uniform(10, 30))
+    start = distance * np.append(_heading(rng) * np.cos(elevation), np.sin(elevation)) + TARGET
+    ground = GroundMaterial(sampler.grain(rng), tiles=10, viewpoint=start)
     scene.add(kb.Cube(scale=(40, 40, 1), position=(0, 0, -1), static=True, background=True,
                       friction=0.3, material=ground))  # fmt: skip
 
-    def drop(region: list[tuple[int, int, int]]) -> Solid:
-        solid = sampler.solid(rng, rng.uniform(0.75, 3), 256)
+    def drop(lowest: float, upright: bool) -> Solid:
+        solid = sampler.solid(rng, rng.uniform(1.5, 2.9), 256, everyday_mesh)
         scene.add(solid)
-        kb.move_until_no_overlap(solid, simulator, region, max_trials=1000, rng=rng)
+        turn = kb.randomness.rotation_sampler("Z" if upright else None)
+        # The region holds the whole object. An upright one starts low, so that it stays on its feet.
+        highest = 0.3 + 1.01 * solid.scale[0] if upright else 6.5
+        place = kb.randomness.position_sampler([(-6.5, -6.5, lowest), (6.5, 6.5, highest)])
+        kb.randomness.resample_while(solid, [turn, place], simulator.check_overlap, max_trials=1000, rng=rng)
         return solid
 
-    resting = [drop([(-7, -7, 0), (7, 7, 10)]) for _ in range(rng.integers(7, 16))]
+    resting = [drop(0.02, upright=number < 8) for number in range(rng.integers(7, 16))]
     for solid in resting:
         solid.friction, solid.restitution = 1.0, 0.0
     simulator.run(frame_start=-102, frame_end=-2)
@@ -82,17 +95,16 @@ def pile(scene: kb.Scene, simulator: PyBullet, rng: np.random.Generator, sampler
         solid.friction, solid.restitution = 0.5, 0.5
         solid.velocity = solid.angular_velocity = (0, 0, 0)
 
-    start = np.array(kb.sample_point_in_half_sphere_shell(7, 9, offset=1, rng=rng))
     travel = _heading(rng) * rng.uniform(0, 4) if rng.random() < 0.5 else np.zeros(2)
     travel *= min(1, scene.frame_end / 20)  # A short clip gets no faster a camera than the paper has.
-    _move_camera(scene, lambda part: (start + part * np.append(travel, 0), np.zeros(3)))
+    _move_camera(scene, lambda part: (start + (part - 0.5) * np.append(travel, 0), TARGET))
 
     for _ in range(rng.integers(5, 13)):
-        solid = drop([(-5, -5, 1), (5, 5, 7)])
+        solid = drop(1, upright=False)
         aim = rng.uniform(-4, 4, 2) - solid.position[:2]
         if speed:
-            aim *= rng.uniform(*speed) * _metres_a_second(scene, 8) / np.linalg.norm(aim)
-        solid.velocity = (*aim, 0)
+            aim *= rng.uniform(*speed) * _metres_a_second(scene, distance) / np.linalg.norm(aim)
+        solid.velocity, solid.angular_velocity = (*aim, 0), rng.normal(0, 1, 3)
     return rng.uniform(0, 0.4)
 
 
@@ -108,7 +120,7 @@ def tumblers(
     scene.gravity = (0, 0, 0)
     width, height = scene.resolution
     focal, middle = focal_pixels(scene), scene.frame_end / 2 + 1
-    backdrop = GroundMaterial(sampler.texture(rng, 3 * min(width, 512)), tiles=2, glowing=True)
+    backdrop = GroundMaterial(sampler.texture(rng, 3 * min(width, 512)), tiles=2)
     scene.add(kb.Cube(scale=(48, 48, 1), position=(0, 19, 0), euler=(np.pi / 2, 0, 0), static=True,
                       background=True, material=backdrop))  # fmt: skip
 
@@ -120,7 +132,7 @@ def tumblers(
     # Each object keeps to a depth of its own, and crosses the view halfway through the clip.
     for depth in rng.choice([4.0, 6.5, 10.0, 14.5], rng.integers(counts[0], counts[1] + 1), replace=False):
         metres = depth / focal
-        solid = sampler.solid(rng, rng.uniform(0.28, 0.48) * min(width, height) * metres, 96)
+        solid = sampler.solid(rng, rng.uniform(0.28, 0.48) * min(width, height) * metres, 96, random_mesh)
         drift = np.insert(_heading(rng) * rng.uniform(slowest, fastest), 1, 0) * metres + slide
         x, z = rng.uniform(-0.36, 0.36, 2) * (width, height) * metres
         solid.position = np.array([x, depth, z]) - drift * middle

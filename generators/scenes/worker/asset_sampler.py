@@ -1,10 +1,12 @@
 """Draws meshes, textures and HDRIs from the assets of one split."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
+import cv2
 import numpy as np
 
 from generators import textures
@@ -12,6 +14,7 @@ from generators.scenes import asset_manifest, meshes
 from generators.scenes.assets import Assets
 from generators.scenes.worker.solids import Solid
 
+Shape = Callable[[np.random.Generator], meshes.Mesh]
 # The CC0 panoramas that ship with Blender.
 SPLIT_HDRIS = {
     "train": ("city", "forest", "interior", "night", "studio", "sunrise"),
@@ -34,6 +37,13 @@ class AssetSampler:
             return textures.photo_patch(rng, side, textures.load_photo(rng.choice(self.assets.photos)))
         return textures.random_texture(rng, side, textures.SPLIT_PHOTOS[self.split])
 
+    def grain(self, rng: np.random.Generator) -> np.ndarray:
+        """Grey detail for the ground, whose colour is the panorama's."""
+        grey = cv2.cvtColor(self.texture(rng, 512), cv2.COLOR_RGB2GRAY).astype(np.float32)
+        detail = grey - cv2.GaussianBlur(grey, (0, 0), 4)
+        detail = detail / (detail.std() + 1) + textures.smooth_noise(rng, 512, 2.5, 1)[..., 0]
+        return np.asarray(cv2.cvtColor((188 + 11 * detail).clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2RGB))
+
     def hdri(self, rng: np.random.Generator) -> Path:
         """A panorama that lights the scene."""
         if self.assets.hdris:
@@ -41,13 +51,13 @@ class AssetSampler:
         folder = bpy.utils.system_resource("DATAFILES", path="studiolights/world")
         return Path(folder) / f"{rng.choice(SPLIT_HDRIS[self.split])}.exr"
 
-    def solid(self, rng: np.random.Generator, size: float, texture_side: int) -> Solid:
-        """An object ``size`` metres across."""
+    def solid(self, rng: np.random.Generator, size: float, texture_side: int, shape: Shape) -> Solid:
+        """An object ``size`` metres across: one of the user's meshes, or else one that ``shape`` makes."""
         if self.assets.meshes:
             reference = self.assets.meshes[rng.integers(len(self.assets.meshes))]
             folder = Path(tempfile.mkdtemp(dir=self.scratch))
             mesh = meshes.load_mesh(asset_manifest.unpack(reference, folder))
         else:
-            mesh = meshes.random_mesh(rng)
+            mesh = shape(rng)
         texture = self.texture(rng, texture_side) if mesh.texture is None else mesh.texture
         return Solid(mesh, texture, size, self.scratch)

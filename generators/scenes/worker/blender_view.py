@@ -16,11 +16,13 @@ from generators.scenes.worker.solids import GroundMaterial, Solid, SolidMaterial
 class BlenderView(Blender):
     """An arrangement in Blender, with Kubric's stock render settings."""
 
-    def __init__(self, arrangement: Arrangement, view_transform: str, scratch: Path, **stock: Any) -> None:
+    def __init__(self, arrangement: Arrangement, scratch: Path, **stock: Any) -> None:
         self.arrangement = arrangement
         super().__init__(arrangement.scene, scratch, verbose=True, **stock)
         shading.light_world(self.blender_scene.world, arrangement.hdri, arrangement.hdri_turn)
-        self.blender_scene.view_settings.view_transform = view_transform
+        self.blender_scene.view_settings.view_transform = arrangement.preset.view_transform
+        if arrangement.preset.metered:
+            self.blender_scene.view_settings.exposure = shading.metered_exposure(arrangement.hdri)
         self.blender_scene.render.dither_intensity = 0
         for number, solid in enumerate(arrangement.solids, start=1):
             solid.linked_objects[self].pass_index = number

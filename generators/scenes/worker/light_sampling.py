@@ -7,7 +7,7 @@ import bpy
 import cv2
 import numpy as np
 
-from generators.scenes.worker.shading import add_node, light_world, load_hdri
+from generators.scenes.worker.shading import add_node, hdri_pixels, light_world
 
 LIGHT_SIZE = (512, 256)
 """Small enough for the processor's cache. A cell is 0.7°, a little more than the sun."""
@@ -21,10 +21,8 @@ def coarsen_light(world: Any, hdri: Path, turn: float) -> None:
     The copy's cells are those of Cycles' own map of the sky, so that map is exact, small and quickly made.
     """
     light_world(world, hdri, turn)
-    tree, panorama = world.node_tree, load_hdri(hdri)
-    width, height = panorama.size
-    pixels = np.empty((height, width, 4), np.float32)
-    panorama.pixels.foreach_get(pixels.ravel())
+    tree, pixels = world.node_tree, hdri_pixels(hdri)
+    height, width = pixels.shape[:2]
     shift = np.array([[1, 0, width * turn / (2 * np.pi)], [0, 1, 0]])
     turned = cv2.warpAffine(pixels, shift, (width, height), borderMode=cv2.BORDER_WRAP)
     copy = bpy.data.images.new("light", *LIGHT_SIZE, alpha=True, float_buffer=True)

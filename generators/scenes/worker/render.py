@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation
 from generators.scenes.assets import Assets
 from generators.scenes.materials import NOISE_MATCHED, Surface, draw_surface
 from generators.scenes.occlusion import find_occlusion
-from generators.scenes.settings import NOISE_MATCHES, PRESETS, QUALITIES, SceneSettings
+from generators.scenes.settings import NOISE_MATCHES, QUALITIES, SceneSettings
 from generators.scenes.worker.arrangement import Arrangement, arrange, focal_pixels
 from generators.scenes.worker.asset_sampler import AssetSampler
 from generators.scenes.worker.blender_view import BlenderView
@@ -35,7 +35,7 @@ def render_scene(
 
     with tempfile.TemporaryDirectory() as scratch:
         arrangement = arrange(settings, settings.rng(index), AssetSampler(assets, settings.split, Path(scratch)))
-        view = BlenderView(arrangement, PRESETS[settings.preset].view_transform, Path(scratch))
+        view = BlenderView(arrangement, Path(scratch))
         passes = Passes(view, gpu)
         _write_labels(passes, arrangement.scene, write)
         surfaces = {}
@@ -51,7 +51,7 @@ def render_scene(
 def assign_material(arrangement: Arrangement, settings: SceneSettings, index: int, variant: str) -> list[Surface]:
     """Give the solids the materials of ``variant``, drawn apart from the scene's own randomness."""
     rng = settings.rng(index).spawn(1)[0]
-    surfaces = [draw_surface(variant, PRESETS[settings.preset].mix, rng) for _ in arrangement.solids]
+    surfaces = [draw_surface(variant, arrangement.preset.mix, rng) for _ in arrangement.solids]
     for solid, surface in zip(arrangement.solids, surfaces, strict=True):
         solid.assign_material(surface)
     return surfaces

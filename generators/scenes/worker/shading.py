@@ -1,4 +1,4 @@
-"""Blender's shader nodes for our surfaces, scenery and sky."""
+"""Blender's shader nodes for our surfaces, ground and sky."""
 
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,8 @@ import numpy as np
 from generators.scenes.worker.solids import GroundMaterial, SolidMaterial
 from multiorder.errors import InputError
 
-EYE_HEIGHT = 6.0
-"""Metres above the ground from which the panorama is projected onto it."""
+FLOOR_HEIGHT = 12.0
+"""Metres above the ground from which the panorama's floor is projected onto it."""
 
 
 def add_node(tree: Any, kind: str, inputs: dict[str | int, Any] | None = None, **settings: Any) -> Any:
@@ -52,6 +52,28 @@ def load_hdri(hdri: Path) -> Any:
     return image
 
 
+def hdri_pixels(hdri: Path) -> np.ndarray:
+    """A panorama's linear RGBA, with the bottom row first."""
+    image = load_hdri(hdri)
+    pixels = np.empty((image.size[1], image.size[0], 4), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    return pixels
+
+
+def _sky_light(hdri: Path) -> np.ndarray:
+    """The RGB radiance of white, level ground under a panorama."""
+    rows = hdri_pixels(hdri)[..., :3].mean(axis=1, dtype=float)
+    elevation = np.pi * ((np.arange(len(rows)) + 0.5) / len(rows) - 0.5)
+    return np.asarray(np.average(rows, axis=0, weights=np.sin(2 * elevation).clip(0)).clip(1e-6))
+
+
+def metered_exposure(hdri: Path) -> float:
+    """The stops by which a camera would brighten a scene under this panorama, between its ground and its objects."""
+    pixels = hdri_pixels(hdri)[..., :3]
+    ground = np.median(pixels[len(pixels) // 10 : len(pixels) // 3].mean(axis=2)) + 1e-6
+    return float(0.5 * np.log2(0.12 / ground) + 0.5 * np.log2(1.2 / _sky_light(hdri).mean()))
+
+
 def _panorama(tree: Any, direction: Any, hdri: Path, turn: float) -> Any:
     turned = add_node(tree, "Mapping", {"Vector": direction, "Rotation": (0, 0, turn)})
     return add_node(tree, "TexEnvironment", {"Vector": turned}, image=load_hdri(hdri))
@@ -85,19 +107,34 @@ def solid_material(look: SolidMaterial) -> Any:
     return material
 
 
-def ground_material(scenery: GroundMaterial, hdri: Path, turn: float) -> Any:
+def _floor(tree: Any, viewpoint: np.ndarray, hdri: Path, turn: float) -> Any:
+    """The panorama laid on the ground: its own floor under the objects, and farther off what the camera sees there."""
+    position = add_node(tree, "NewGeometry")
+    near, far = (
+        _panorama(tree, add_node(tree, "VectorMath", {0: position, 1: eye}, operation="SUBTRACT"), hdri, turn)
+        for eye in ((0, 0, FLOOR_HEIGHT), viewpoint)
+    )
+    radius = add_node(tree, "VectorMath", {0: position}, operation="LENGTH").node.outputs["Value"]
+    share = add_node(tree, "MapRange", {0: radius, 1: 9, 2: 24}, interpolation_type="SMOOTHSTEP")
+    return add_node(tree, "MixRGB", {"Fac": share, "Color1": near, "Color2": far})
+
+
+def ground_material(ground: GroundMaterial, hdri: Path, turn: float) -> Any:
     """The material of the ground or the backdrop."""
-    material = bpy.data.materials.new(scenery.uid)
+    material = bpy.data.materials.new(ground.uid)
     tree = _clear(material)
-    texture = _texture(tree, scenery.texture, scenery.tiles)
-    if scenery.glowing:
+    texture = _texture(tree, ground.texture, ground.tiles)
+    if ground.viewpoint is None:
         material.cycles.emission_sampling = "NONE"
         shader = add_node(tree, "Emission", {"Color": texture})
     else:
-        position = add_node(tree, "NewGeometry")
-        seen = add_node(tree, "VectorMath", {0: position, 1: (0, 0, EYE_HEIGHT)}, operation="SUBTRACT")
-        dome = _panorama(tree, seen, hdri, turn)
-        colour = add_node(tree, "MixRGB", {"Fac": 0.6, "Color1": dome, "Color2": texture}, use_clamp=True)
+        # Lit by the sky, ground of this colour has the panorama's own brightness. The grain's mean is a half.
+        exposure = 2 / _sky_light(hdri)
+        dome = add_node(
+            tree, "VectorMath", {0: _floor(tree, ground.viewpoint, hdri, turn), 1: exposure}, operation="MULTIPLY"
+        )
+        mixed: dict[str | int, Any] = {"Fac": 1, "Color1": dome, "Color2": texture}
+        colour = add_node(tree, "MixRGB", mixed, blend_type="MULTIPLY", use_clamp=True)
         shader = add_node(tree, "BsdfDiffuse", {"Color": colour})
     add_node(tree, "OutputMaterial", {"Surface": shader})
     return material

@@ -23,11 +23,11 @@ class SolidMaterial(kb.Material):
 
 
 class GroundMaterial(kb.Material):
-    """The material of the ground (lit, under the HDRI's projection) or of a glowing backdrop."""
+    """The material of the ground, which shows the panorama as seen from ``viewpoint``, or of a glowing backdrop."""
 
-    def __init__(self, texture: np.ndarray, tiles: float, glowing: bool) -> None:
+    def __init__(self, texture: np.ndarray, tiles: float, viewpoint: np.ndarray | None = None) -> None:
         super().__init__()
-        self.texture, self.tiles, self.glowing = texture, tiles, glowing
+        self.texture, self.tiles, self.viewpoint = texture, tiles, viewpoint
 
 
 class Solid(kb.FileBasedObject):

@@ -86,6 +86,10 @@ class Dataset:
         """The scene's number of frames."""
         return int(self.record(scene)["frames"])
 
+    def path(self, folder: str, scene: str, frame: int) -> Path:
+        """The file of one frame of a variant or a label."""
+        return layout.frame_path(self.root, folder, scene, frame + self.first_frame)
+
     def read(self, folder: str, scene: str, frame: int) -> np.ndarray:
         """One frame of a variant or a label."""
         try:

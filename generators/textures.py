@@ -96,3 +96,8 @@ def random_texture(rng: np.random.Generator, side: int, photos: Sequence[str]) -
     else:
         picture = dead_leaves(rng, side) if kind < 0.8 else fractal_noise(rng, side)
     return recolour(rng, picture)
+
+
+def names(photos: Sequence[str]) -> str:
+    """Stands for some photographs, wherever they are installed."""
+    return " ".join(Path(photo).name for photo in photos)

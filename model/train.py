@@ -12,23 +12,27 @@ from multiorder import command
 def main(
     out: Annotated[Path, Option(help="The run's folder. The same command resumes it.")] = Path("runs/train"),
     network: Annotated[
-        str,
+        str | None,
         Option(
-            help="dual, first-order, dual-linear, dual-frozen, plain-3d-cnn (dual@narrow is half as wide), "
-            "a ptlflow network (raft@12 runs 12 iterations), or my_file.py:function."
+            help="dual, first-order, dual-linear, dual-frozen, plain-3d-cnn (dual@narrow is half as wide); "
+            "fine, the fine stage; gated, which is dual with a fine stage and a gate; "
+            "a ptlflow network (raft@12 runs 12 iterations); or my_file.py:function. "
+            "By default that of --start, or dual."
         ),
     ] = Recipe.network,
     data: Annotated[
         list[str],
         Option(
-            help="SOURCE or SOURCE=WEIGHT: layers, spinning-layers, panes, matte-layers, shapes, gratings, "
+            help="SOURCE or SOURCE=WEIGHT: a painted family such as glassware, clutter, shapes or gratings; "
             "a dataset's folder (ours or MPI-Sintel's), a variant's folder, or a video. Repeat it for several."
         ),
     ] = list(Recipe.data),
     teacher: Annotated[str | None, Option(help="The model that labels the videos among --data.")] = None,
     start: Annotated[
-        str | None, Option(help="Begin from these weights: a file, or a name such as ours or sintel.")
-    ] = None,
+        list[str],
+        Option(help="Begin from these weights: a file, or a name such as ours or sintel. Repeat it to join parts."),
+    ] = [],
+    freeze: Annotated[bool, Option("--freeze", help="Train only the parts that --start does not give.")] = False,
     steps: int = Recipe.steps,
     batch: Annotated[int, Option(help="Clips in a step, on each device.")] = Recipe.batch,
     crop: Annotated[int, Option(help="Pixels a side.")] = Recipe.crop,
@@ -49,7 +53,8 @@ def main(
         network=network,
         data=tuple(data),
         teacher=teacher,
-        start=start,
+        start=tuple(start) or None,
+        freeze=freeze,
         steps=steps,
         batch=batch,
         crop=crop,

@@ -1,6 +1,8 @@
 """An output folder belongs to one run, whose settings are recorded in it."""
 
+import hashlib
 import json
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from multiorder import atomic
 from multiorder.errors import InputError
 
 FORMAT = 1
+INPUTS = "inputs"
 
 
 def read_record(path: Path) -> dict[str, Any]:
@@ -34,12 +37,17 @@ def check(record: Path, settings: dict[str, Any]) -> None:
     if record.exists():
         old, new = read_record(record), json.loads(json.dumps(settings))
         changed = [key for key in {**old, **new} if old.get(key) != new.get(key)]
-        if changed == ["version"]:
+        if "version" in changed and not any(key in old and key in new for key in changed if key != "version"):
             raise InputError(
                 f"{folder} was begun by another release, in which these settings gave other results. "
                 "It can still be read, but not continued; choose another --out"
             )
-        if changes := [f"{key}: {old.get(key)} there, {new.get(key)} here" for key in changed]:
+        if changed == [INPUTS]:
+            raise InputError(
+                f"the files that the run in {folder} reads have changed since it began. "
+                "Put them back to resume it, or choose another --out"
+            )
+        if changes := [f"{key}: {old.get(key)} there, {new.get(key)} here" for key in changed if key != INPUTS]:
             raise InputError(
                 f"{folder} holds another run ({'; '.join(changes)}). "
                 "Repeat its settings to resume it, or choose another --out"
@@ -48,8 +56,18 @@ def check(record: Path, settings: dict[str, Any]) -> None:
         raise InputError(f"{folder} holds other files, such as {visible[0].name}; choose another --out")
 
 
-def claim(record: Path, settings: dict[str, Any]) -> None:
-    """Record ``settings`` in a new folder, or confirm that they are the ones recorded."""
+def fingerprint(files: Iterable[Path]) -> str:
+    """A hash of each file's size and opening, which survives copying and takes little reading."""
+    digest = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            digest.update(b"%d %b" % (path.stat().st_size, file.read(2**17)))
+    return digest.hexdigest()
+
+
+def claim(record: Path, settings: dict[str, Any], inputs: Sequence[Path] = ()) -> None:
+    """Record ``settings`` and the files ``inputs`` in a new folder, or confirm that they are the ones recorded."""
+    settings = settings | {INPUTS: fingerprint(inputs)} if inputs else settings
     check(record, settings)
     record.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(record.with_name(".claim.lock")):

@@ -1,12 +1,16 @@
 """Finds the function that ``my_file.py:name`` means."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from multiorder.errors import InputError
+
+PACKAGES = ("multiorder", "generators", "model", "benchmark", "leaderboard")
 
 
 def locate(reference: str) -> tuple[Path, str] | None:
@@ -19,6 +23,27 @@ def locate(reference: str) -> tuple[Path, str] | None:
     if not Path(file).is_file():
         raise InputError(f"there is no file {file}")
     return Path(file).resolve(), function
+
+
+@contextmanager
+def imports_from(folder: Path) -> Iterator[None]:
+    """Meanwhile, a ``model.py`` or a ``benchmark/`` in the user's folder is what that name imports, and not ours."""
+    home = Path(__file__).parents[1]
+    theirs = [
+        name for name in PACKAGES if folder != home and any((folder / (name + end)).exists() for end in ("", ".py"))
+    ]
+
+    def unload() -> dict[str, ModuleType]:
+        return {name: sys.modules.pop(name) for name in list(sys.modules) if name.partition(".")[0] in theirs}
+
+    ours = unload()
+    try:
+        yield
+    finally:
+        unload()
+        sys.modules.update(ours)
+        if theirs and str(folder) in sys.path:
+            sys.path.remove(str(folder))
 
 
 def load(file: Path, function: str, module_name: str) -> Callable[..., Any]:

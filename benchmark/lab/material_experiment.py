@@ -74,13 +74,13 @@ class Budget:
     suite: str = "second-order"
 
     def recipe(self, arm: Arm, data: Path, seed: int) -> Recipe:
-        """Kubric scenes alone: no curriculum, no painted clips, no cue conflict, and one pass a prediction."""
+        """Kubric scenes alone: no curriculum, no painted clips, and no cue conflict."""
         shared: dict[str, Any] = {"network": arm.network, "data": (str(data),), "seed": seed}
         if arm.peer:  # RAFT needs 128 px, and both need a gentler rate.
             shared |= {"steps": self.peer_steps, "batch": 2, "crop": 128, "learning_rate": 1e-3}
         else:
             shared |= {"network": arm.network + NARROW, "steps": self.steps, "batch": 8, "crop": 96}
-        return Recipe(**shared, curriculum=False, cue_conflict=0, active_viewing=False)
+        return Recipe(**shared, curriculum=False, cue_conflict=0)
 
 
 def run(out: Path, scenes: Path, budget: Budget, arms: list[str], seeds: int, device: str = "auto") -> Table:

@@ -11,8 +11,7 @@ import model
 from benchmark.lab import physiology_figures, tuning
 from benchmark.reporting import figures
 from benchmark.reporting.tables import Table
-from model.inference.flow_model import V1MTModel
-from model.network import MIDDLE
+from model.inference.v1mt_model import V1MTModel
 from model.network.integration import firing_rates
 from multiorder import atomic
 from multiorder.command import progress_bar
@@ -41,8 +40,8 @@ def electrode(subject: V1MTModel) -> tuning.Electrode:
 
     @torch.inference_mode()
     def record(clips: np.ndarray) -> dict[str, np.ndarray]:
-        seen = torch.cat([subject.window(clip, MIDDLE) for clip in clips])
-        channels, states = subject.network.activity(seen)
+        response = subject.network.respond(torch.from_numpy(clips).to(subject.device).permute(0, 1, 4, 2, 3) / 255)
+        channels, states = response.units, response.states
         # The channels' units are stored as square roots, and an electrode sees their energy.
         populations = {name: units**2 for name, units in channels.items()}
         populations |= {f"mt{number}": firing_rates(state) for number, state in enumerate(states) if number}

@@ -32,3 +32,8 @@ def polygon(rng: np.random.Generator, across: float, feather: float) -> np.ndarr
     count = rng.integers(3, 7)
     angles = (np.arange(count) + rng.uniform(-0.25, 0.25, count)) * 2 * np.pi / count
     return _fill(_trace(angles + rng.uniform(0, 2 * np.pi), rng.uniform(0.6, 1, count), across), feather)
+
+
+def pole(rng: np.random.Generator, length: float, breadth: float, feather: float) -> np.ndarray:
+    """A long, thin rectangle at any slant."""
+    return _fill(cv2.boxPoints(((0, 0), (length, breadth), rng.uniform(0, 180))), feather)

@@ -10,10 +10,10 @@ from typing import Any
 from generators import textures
 from generators.scenes.assets import Assets
 from generators.settings import ClipSettings
+from generators.stimuli import training
 from generators.stimuli.psychophysics import classics
 from generators.stimuli.second_order import carriers
 from generators.stimuli.stimulus import Canvas, Stimulus
-from generators.stimuli.training import layers, plain
 from generators.storage import layout
 from multiorder.child import Report
 from multiorder.errors import InputError, choose, require_range
@@ -58,9 +58,7 @@ FAMILIES = {
     "second-order": _second_order(carriers.second_order),
     "second-order-hard": _second_order(partial(carriers.second_order, hard=True)),
     "second-order-novel": _second_order(carriers.novel),
-    "shapes": Family(plain.shapes),
-    "gratings": Family(plain.gratings),
-    "layers": Family(layers.layers),
+    **{name: Family(draw) for name, draw in training.STIMULI.items()},
     "reverse-phi": _lab(classics.reverse_phi, speed=(6, 6)),
     "missing-fundamental": _lab(classics.missing_fundamental, speed=(16, 16)),
     "gabor-array": _lab(classics.gabor_array, speed=(2, 2)),

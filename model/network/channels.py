@@ -1,12 +1,16 @@
-"""Stage I's two channels. Each turns a clip into the activity of 256 units on the grid."""
+"""Stage I's two channels. Each turns a clip into the activity of 256 units on the grid.
+
+Along a video, a channel is given each new frame alone, and its ``History`` supplies the rest of the window.
+"""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from model.network import MIDDLE, STRIDE
+from model.network import MIDDLE, STRIDE, WINDOW
+from model.network.history import History
 from model.network.motion_energy import DivisiveNormalisation, MotionEnergy
-from model.network.resampling import enlarge, halve
+from model.network.resampling import from_grid, halve
 
 UNITS = 256
 FEATURE_MAPS = 4
@@ -23,14 +27,14 @@ class EnergyPyramid(nn.Module):
         self.levels = nn.ModuleList(MotionEnergy(count, frames, maps) for count in gabors)
         self.normalisation = DivisiveNormalisation(sum(gabors), floor)
 
-    def forward(self, maps: Tensor) -> Tensor:
+    def forward(self, maps: Tensor, history: History) -> Tensor:
         """``(B, T, maps, H, W)`` to ``(B, units, H / stride, W / stride)``."""
         energies: list[Tensor] = []
         for level, bank in enumerate(self.levels):
             maps = halve(maps) if level else maps
-            energy = bank(maps, max(1, self.stride >> level)).flatten(1, 2)
+            energy = bank(maps, max(1, self.stride >> level), history).flatten(1, 2)
             if 2**level > self.stride:
-                energy = enlarge(energy, 2**level // self.stride, energies[0].shape[-2:])
+                energy = from_grid(energy, 2**level // self.stride, energies[0].shape[-2:])
             energies.append(energy)
         activity: Tensor = self.normalisation(torch.cat(energies, dim=1).unflatten(1, (UNITS // 4, 4)))
         return activity
@@ -43,11 +47,13 @@ class FirstOrderChannel(nn.Module):
         super().__init__()
         self.energy = EnergyPyramid((16, 16, 16, 16), frames=6, maps=1, stride=STRIDE, floor=1e-3)
 
-    def forward(self, clip: Tensor) -> Tensor:
+    def forward(self, clip: Tensor, history: History) -> Tensor:
         """``(B, WINDOW, 3, H, W)`` to ``(B, 256, h, w)``."""
         # bfloat16 is too coarse for faint gratings on a bright ground.
         with torch.autocast(clip.device.type, enabled=False):
-            activity: Tensor = self.energy(luminance(clip[:, MIDDLE - 2 : MIDDLE + 4]))
+            delay = WINDOW - MIDDLE - 4
+            grey = history.extend(self, luminance(clip), delay)
+            activity: Tensor = self.energy(grey[:, -delay - 6 : -delay], history)
         return activity
 
 
@@ -88,16 +94,16 @@ class FrontEnd(nn.Module):
             assert layer.bias is not None
             nn.init.zeros_(layer.bias)
 
-    def forward(self, clip: Tensor) -> Tensor:
+    def forward(self, clip: Tensor, history: History) -> Tensor:
         """``(B, WINDOW, 3, H, W)`` to ``(B, 9, maps, H / 4, W / 4)``."""
         rectify = nn.Identity() if self.linear else torch.relu_
-        signal = retina(clip)
+        signal = retina(history.extend(self, clip, 1))
         if torch.is_autocast_enabled(clip.device.type):
             signal = signal.to(torch.get_autocast_dtype(clip.device.type))
         signal = 4 * signal if self.linear else compress(signal)
-        features = rectify(self.first(signal.contiguous(memory_format=torch.channels_last_3d)))
-        features = rectify(self.second(features))
-        features = rectify(self.third(features))
+        features = signal.contiguous(memory_format=torch.channels_last_3d)
+        for layer in (self.first, self.second, self.third):
+            features = rectify(layer(history.extend(layer, features, 2, axis=2)))
         features = rectify(self.fourth(features) + features)
         maps: Tensor = self.fifth(features)
         return maps.transpose(1, 2)
@@ -110,6 +116,12 @@ class HigherOrderChannel(nn.Sequential):
         energy = EnergyPyramid((16, 32, 16), FEATURE_FRAMES, FEATURE_MAPS, stride=STRIDE // 4, floor=0.02)
         super().__init__(FrontEnd(width, FEATURE_MAPS, linear), energy)
 
+    def forward(self, clip: Tensor, history: History) -> Tensor:  # type: ignore[override]
+        """``(B, WINDOW, 3, H, W)`` to ``(B, 256, h, w)``."""
+        front_end, energy = self
+        activity: Tensor = energy(front_end(clip, history), history)
+        return activity
+
 
 class PlainChannel(nn.Module):
     """The control without motion energy: the front end, then one more 3D convolution."""
@@ -119,6 +131,7 @@ class PlainChannel(nn.Module):
         self.front_end = FrontEnd(width, width)
         self.last = nn.Conv3d(width, UNITS, (FEATURE_FRAMES, 3, 3), stride=(1, 2, 2), padding=(0, 1, 1))
 
-    def forward(self, clip: Tensor) -> Tensor:
+    def forward(self, clip: Tensor, history: History) -> Tensor:
         """``(B, WINDOW, 3, H, W)`` to ``(B, 256, h, w)``."""
-        return torch.relu(self.last(self.front_end(clip).relu().transpose(1, 2))[:, :, 0])
+        features = history.extend(self, self.front_end(clip, history).relu(), FEATURE_FRAMES - 1)
+        return torch.relu(self.last(features.transpose(1, 2))[:, :, 0])

@@ -7,15 +7,21 @@ from torch import nn
 
 from model.network import ptlflow_model
 from model.network.architecture import ARCHITECTURES, Architecture
+from model.network.gated import FINE_WIDTH, FineNetwork, GatedNetwork
 from model.network.v1mt import V1MT
 from multiorder import user_code
 from multiorder.errors import InputError
 
 NARROW = "@narrow"
+FINE, GATED = "fine", "gated"
 
 
 def describe(name: str) -> dict[str, Any]:
     """What a checkpoint records, so that ``build`` can make its network again."""
+    if name == FINE:
+        return {"fine_width": FINE_WIDTH}
+    if name.removesuffix(NARROW) == GATED:
+        return describe(name.replace(GATED, "dual")) | describe(FINE)
     if architecture := ARCHITECTURES.get(name.removesuffix(NARROW)):
         return {"architecture": asdict(architecture.narrowed() if name.endswith(NARROW) else architecture)}
     if user_code.locate(name):
@@ -23,7 +29,7 @@ def describe(name: str) -> dict[str, Any]:
     peer, _, iterations = name.partition("@")
     if peer not in ptlflow_model.names() or not (iterations or "1").isdecimal():
         raise InputError(
-            f"unknown network {name!r}; choose from {', '.join(ARCHITECTURES)}, "
+            f"unknown network {name!r}; choose from {', '.join([*ARCHITECTURES, FINE, GATED])}, "
             "a ptlflow network such as raft or gmflow, or my_file.py:function"
         )
     return {"peer": peer, "options": {"iters": int(iterations)} if iterations else {}}
@@ -32,12 +38,18 @@ def describe(name: str) -> dict[str, Any]:
 def build(description: dict[str, Any]) -> nn.Module:
     """A network from float clips ``(B, T, 3, H, W)`` to a flow, or to a list of ever better ones."""
     if "architecture" in description:
-        return V1MT(Architecture(**description["architecture"]))
+        architecture = Architecture(**description["architecture"])
+        return (
+            GatedNetwork(architecture, description["fine_width"]) if "fine_width" in description else V1MT(architecture)
+        )
+    if "fine_width" in description:
+        return FineNetwork(description["fine_width"])
     if "peer" in description:
         return ptlflow_model.PtlflowModel(description["peer"], **description["options"])
     located = user_code.locate(description["factory"])
     assert located
-    network = user_code.load(*located, "users_network")()
+    with user_code.imports_from(located[0].parent):
+        network = user_code.load(*located, "users_network")()
     if not isinstance(network, nn.Module):
         raise InputError(f"{description['factory']} must return a torch.nn.Module")
     return network

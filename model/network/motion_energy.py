@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from model.network.history import History
+
 KERNEL = 15
 NYQUIST_MARGIN = 0.25
 """Frequencies stay under this, in cycles a pixel and cycles a frame."""
@@ -90,9 +92,9 @@ class MotionEnergy(nn.Module):
         simple = torch.einsum("pgktc,btgchw->pbgkhw", torch.stack([even, odd]), responses.unflatten(2, (-1, 2)))
         return simple.float().square().sum(dim=0)
 
-    def forward(self, maps: Tensor, stride: int = 1) -> Tensor:
+    def forward(self, maps: Tensor, stride: int = 1, history: History | None = None) -> Tensor:
         """``(B, frames, maps, H, W)`` to energies ``(B, gabors, 4, H / stride, W / stride)``."""
-        return self.energy(self.filter_space(maps, stride))
+        return self.energy((history or History()).extend(self, self.filter_space(maps, stride), self.frames - 1))
 
 
 class DivisiveNormalisation(nn.Module):

@@ -44,6 +44,7 @@ class PtlflowModel(nn.Module):
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__()
         self.name = name
+        self.frames = sum(PAST_AND_FUTURE.get(name, (0, 1))) + 1
         self.network = _ptlflow().get_model_reference(name)(**options)
 
     def forward(self, clip: Tensor) -> list[Tensor]:

@@ -1,8 +1,11 @@
-"""Changes of scale that keep pixel 0 in place."""
+"""Changes of scale."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+
+SEEN_WHOLE = 128
+"""Frames whose shorter side has up to this many pixels reach the V1-MT network as they are."""
 
 
 def halve(maps: Tensor) -> Tensor:
@@ -18,9 +21,26 @@ def halve(maps: Tensor) -> Tensor:
     return maps
 
 
-def enlarge(maps: Tensor, factor: int, size: tuple[int, ...]) -> Tensor:
-    """Interpolate ``(B, C, h, w)``, sampled at every ``factor``-th place, to ``size``."""
-    height, width = maps.shape[-2:]
-    padded = F.pad(maps, (0, 1, 0, 1), mode="replicate")
-    fine = F.interpolate(padded, (height * factor + 1, width * factor + 1), mode="bilinear", align_corners=True)
-    return fine[..., : size[0], : size[1]]
+def from_grid(maps: Tensor, spacing: float, size: tuple[int, ...]) -> Tensor:
+    """Interpolate ``(B, C, h, w)``, whose nodes lie ``spacing`` places apart, to ``size``."""
+
+    def weights(nodes: int, places: int) -> Tensor:
+        at = (torch.arange(places, device=maps.device) / spacing).clamp(max=nodes - 1)
+        return (1 - (at[:, None] - torch.arange(nodes, device=maps.device)).abs()).clamp(min=0).to(maps.dtype)
+
+    with torch.autocast(maps.device.type, enabled=False):
+        return weights(maps.shape[-2], size[0]) @ maps @ weights(maps.shape[-1], size[1]).T
+
+
+def reduction(size: tuple[int, ...]) -> float:
+    """How many of a frame's pixels make one of the V1-MT network's: 1 in small frames, rising evenly to 2."""
+    return min(2, max(1, min(size) / SEEN_WHOLE))
+
+
+def shrink(frames: Tensor) -> Tensor:
+    """``(..., 3, H, W)`` as the V1-MT network sees it."""
+    factor = reduction(frames.shape[-2:])
+    if factor == 1:
+        return frames
+    flat = F.interpolate(frames.flatten(0, -4), scale_factor=1 / factor, mode="bilinear", recompute_scale_factor=False)
+    return flat.unflatten(0, frames.shape[:-3])

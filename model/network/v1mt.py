@@ -1,16 +1,34 @@
-"""The whole network."""
+"""The V1-MT network."""
+
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
+from model.network import WINDOW
 from model.network.architecture import Architecture
 from model.network.channels import UNITS, FirstOrderChannel, HigherOrderChannel, PlainChannel
+from model.network.history import History
 from model.network.integration import Decoder, RecurrentStage, firing_rates
 from model.network.motion_energy import MotionEnergy
 
 
+@dataclass(frozen=True)
+class Response:
+    """The network's activity on its grid, each ``(B, units, h, w)``."""
+
+    units: dict[str, Tensor]
+    """Stage I's, by channel."""
+    centred_units: Tensor
+    """Those of all channels, less their resting level."""
+    states: list[Tensor]
+    """After Stage I, and after each iteration of Stage II."""
+
+
 class V1MT(nn.Module):
     """Two channels of V1, fused, then integrated by MT."""
+
+    frames = WINDOW
 
     def __init__(self, architecture: Architecture = Architecture()) -> None:
         super().__init__()
@@ -33,27 +51,39 @@ class V1MT(nn.Module):
             if isinstance(module, MotionEnergy) and architecture.frozen_filters:
                 module.requires_grad_(False)
 
-    def activity(self, clip: Tensor, cue_conflict: Tensor | None = None) -> tuple[dict[str, Tensor], list[Tensor]]:
-        """Each channel's units, and the state after Stage I and after each iteration.
+    def respond(self, clip: Tensor, cue_conflict: Tensor | None = None, history: History | None = None) -> Response:
+        """The activity for one window.
 
-        In the clips that ``cue_conflict`` marks, the higher-order channel is replaced by a decoy.
+        Args:
+            clip: ``(B, WINDOW, 3, H, W)``; or the one frame that follows those which ``history`` has seen.
+            cue_conflict: For each clip, whether its higher-order channel is replaced by a decoy.
+            history: Kept from call to call along a video.
         """
-        units = {name: channel(clip) for name, channel in self.channels.items()}
+        history = history or History()
+        units = {name: channel(clip, history) for name, channel in self.channels.items()}
         if cue_conflict is not None and "higher-order" in units:
-            honest = units["higher-order"]
-            units["higher-order"] = torch.where(cue_conflict[:, None, None, None], _decoy(honest.detach()), honest)
+            own = units["higher-order"]
+            units["higher-order"] = torch.where(cue_conflict[:, None, None, None], _decoy(own.detach()), own)
         # Normalised units rest near 0.7, and learning is faster about zero.
         centred = (torch.cat(list(units.values()), dim=1) - 0.7).contiguous(memory_format=torch.channels_last)
         start, *drives = self.fusion(centred).chunk(3, dim=1)
         states = [torch.tanh(start)]
         for _ in range(self.architecture.iterations):
             states.append(self.recurrent(states[-1], drives))
-        return units, states
+        return Response(units, centred, states)
+
+    def decode(self, state: Tensor) -> Tensor:
+        """The flow on the grid that a state stands for, in the pixels of the clip that the network saw."""
+        flow: Tensor = self.decoder(firing_rates(state))
+        return flow
+
+    def stage_flows(self, response: Response) -> list[Tensor]:
+        """``decode`` for every state."""
+        return list(self.decode(torch.cat(response.states)).chunk(len(response.states)))
 
     def forward(self, clip: Tensor, cue_conflict: Tensor | None = None) -> list[Tensor]:
         """``(B, WINDOW, 3, H, W)`` to flow on the grid, after Stage I and after each iteration."""
-        _, states = self.activity(clip, cue_conflict)
-        return list(self.decoder(firing_rates(torch.cat(states))).chunk(len(states)))
+        return self.stage_flows(self.respond(clip, cue_conflict))
 
 
 def _decoy(units: Tensor) -> Tensor:

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
-from model.inference.flow_model import FlowModel, Frames, V1MTModel
-from model.network import MIDDLE, STRIDE
-from model.network.integration import firing_rates, sampling_step
-from model.network.resampling import enlarge
+from model.inference.flow_model import FlowModel
+from model.inference.v1mt_model import Moment, V1MTModel
+from model.inference.window import Frames, middle_window, with_ends_held
+from model.network import MIDDLE, STRIDE, WINDOW
+from model.network.integration import sampling_step
+from model.network.resampling import from_grid
 from model.segmentation import crf
 from model.segmentation.graph import fiedler_vector
 from multiorder.errors import InputError, require_range
-from multiorder.media.clips import middle_frame
 
 MAX_OBJECTS = 16
 LEAST_CONTRAST = 0.25
@@ -30,11 +32,16 @@ class Segmentation:
     labels: np.ndarray
     """``uint8`` ``(H, W)``; 0 is the background."""
     nodes: Tensor
-    """The graph's embedding, for ``model.graph.affinity_map``."""
+    """The graph's embedding, for ``model.segmentation.graph.affinity_map``."""
 
 
 class Segmenter:
-    """Cuts up to ``objects`` objects out of each frame, one after another."""
+    """Cuts moving objects out of each frame, one after another.
+
+    Args:
+        model: One with a motion graph, such as ``model.load("ours")``.
+        objects: The most to find, from 1 to 16.
+    """
 
     def __init__(self, model: FlowModel, objects: int = 1) -> None:
         if not isinstance(model, V1MTModel):
@@ -42,29 +49,55 @@ class Segmenter:
         require_range("the number of objects", objects, 1, MAX_OBJECTS)
         self.model, self.objects = model, objects
 
-    def __call__(self, frames: np.ndarray) -> np.ndarray:
-        """The labels of the middle frame of ``uint8`` RGB ``(T, H, W, 3)``."""
-        return self._segment(self.model.window(frames, middle_frame(len(frames))), frames.shape[1:3]).labels
+    def __call__(self, frames: ArrayLike) -> np.ndarray:
+        """Segment the middle frame of a clip.
+
+        Args:
+            frames: As for calling a flow model.
+
+        Returns:
+            ``uint8`` ``(H, W)``: each object's number, and 0 on the background.
+        """
+        return self._segment(next(self.model.moments(middle_window(frames, WINDOW)))).labels
 
     def stream(self, frames: Frames) -> Iterator[Segmentation]:
-        """Segment every frame. An object keeps its number for as long as it overlaps itself."""
+        """Segment every frame of a video. An object keeps its number for as long as it overlaps itself.
+
+        Args:
+            frames: As for ``FlowModel.stream``.
+
+        Returns:
+            An iterator with one segmentation a frame.
+        """
         previous = None
-        for clip, size in self.model.windows(frames):
-            yield (previous := self._renumber(self._segment(clip, size), previous))
-        # The last frame has no next one, so it is seen in reverse.
-        yield self._renumber(self._segment(clip.flip(1), size), previous)
+        for moment in self.model.moments(with_ends_held(frames, WINDOW)):
+            yield (previous := self._renumber(self._segment(moment), previous))
+        yield self._renumber(self._segment(self._reversed(moment)), previous)
 
     @torch.inference_mode()
-    def _segment(self, clip: Tensor, size: tuple[int, ...]) -> Segmentation:
-        network = self.model.network
-        state = network.activity(clip)[1][self.model.stage]
+    def _reversed(self, moment: Moment) -> Moment:
+        """The window played backwards, which serves a video's last frame, since that has no next one."""
+        shrunk = moment.shrunk[::-1]
+        return Moment(moment.pair[::-1], shrunk, self.model.network.respond(torch.stack(shrunk, dim=1)))
+
+    @torch.inference_mode()
+    def _segment(self, moment: Moment) -> Segmentation:
+        network, size = self.model.network, moment.size
+        state = moment.response.states[self.model.stage]
         nodes, step = network.recurrent.graph.embed(state), sampling_step(state)
         sampled = nodes[..., ::step, ::step]
         affinity = network.recurrent.graph.affinity(sampled, sampled)[0].cpu().numpy()
-        flow = network.decoder(firing_rates(state))[0, :, ::step, ::step].flatten(1).T.cpu().numpy()
+        flow = network.decode(state)[0, :, ::step, ::step].flatten(1).T.cpu().numpy()
         border = np.pad(np.zeros(np.subtract(sampled.shape[2:], 2).clip(0), bool), 1, constant_values=True).ravel()
 
-        pictures = (clip[0, MIDDLE - 1 : MIDDLE + 2] * 255).round().byte().permute(0, 2, 3, 1).contiguous()
+        pictures = (
+            (torch.cat(moment.shrunk[MIDDLE - 1 : MIDDLE + 2]) * 255)
+            .round()
+            .clamp(0, 255)
+            .byte()
+            .permute(0, 2, 3, 1)
+            .contiguous()
+        )
         before, now, after = pictures.cpu().numpy()
         cues = crf.evidence(before, now, after, np.median(flow[border], axis=0))
         labels, remaining = np.zeros(size, np.uint8), np.arange(len(flow))
@@ -76,7 +109,7 @@ class Segmenter:
             inside, remaining = membership > 0.5, remaining[membership[remaining] < 0.25]
             if np.linalg.norm(np.median(flow[inside], axis=0) - np.median(flow[remaining], axis=0)) < LEAST_CONTRAST:
                 break
-            coarse = enlarge(torch.from_numpy(membership).view_as(sampled[:, :1]), STRIDE * step, now.shape[:2])
+            coarse = from_grid(torch.from_numpy(membership).view_as(sampled[:, :1]), STRIDE * step, now.shape[:2])
             belief = cv2.resize(crf.refine(coarse[0, 0].numpy(), cues), size[::-1])
             labels[(belief > 0.5) & (labels == 0)] = number
         return Segmentation(labels, nodes)

@@ -2,8 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,9 @@ import torch
 from lightning.fabric import Fabric
 from torch import Tensor, nn
 
-from model.network.v1mt import V1MT
 from model.training.batches import Batch, Batches
-from model.training.loss import endpoint_error, sequence_loss
+from model.training.loss import endpoint_error
+from model.training.objectives import Objective
 from model.training.optimiser import Optimiser
 from model.weights import checkpoints
 from multiorder import atomic
@@ -21,10 +20,10 @@ from multiorder.command import notice, progress_bar
 from multiorder.errors import InputError
 
 STATE, WEIGHTS, HISTORY = "state.safetensors", "weights.safetensors", "history.json"
+BEST = "best/"
+"""Marks the best weights within the state, from which their own file can be made again."""
 VALIDATIONS = 20
 SECONDS_BETWEEN_SAVES = 60
-
-Forward = Callable[[Tensor, Tensor], Sequence[Tensor]]
 
 
 @dataclass(frozen=True)
@@ -37,82 +36,88 @@ class Validation:
     """Spent on training so far."""
 
 
-class _FromBytes(nn.Module):
-    """Takes ``uint8`` frames, since Fabric would round floating-point ones to bfloat16."""
+@dataclass
+class Progress:
+    """How far a run has come."""
 
-    def __init__(self, network: nn.Module) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, frames: Tensor, cue_conflict: Tensor) -> list[Tensor]:
-        clip = frames.float().div_(255)
-        stages = self.network(clip, cue_conflict) if isinstance(self.network, V1MT) else self.network(clip)
-        return [stages] if isinstance(stages, Tensor) else list(stages)
+    step: int = 0
+    seconds: float = 0
+    history: list[Validation] = field(default_factory=list)
+    best: dict[str, Tensor] = field(default_factory=dict)
+    """The weights that validated best."""
 
 
 def fit(
-    fabric: Fabric, network: nn.Module, batches: Batches, out: Path, description: dict[str, Any], workers: int
-) -> list[Validation]:
+    fabric: Fabric, objective: Objective, batches: Batches, out: Path, description: dict[str, Any], workers: int
+) -> None:
     """Train from wherever ``out`` left off, and keep there the weights that validate best."""
-    recipe = batches.recipe
-    forward = fabric.setup_module(_FromBytes(network))
+    recipe, network = batches.recipe, objective.network
+    forward = fabric.setup_module(objective)
     optimiser = Optimiser(network, recipe.learning_rate)
-    first, seconds, history = _resume(out / STATE, network, optimiser)
+    progress = _resume(out / STATE, network, optimiser)
+    if fabric.is_global_zero and progress.history and not (out / WEIGHTS).exists():
+        _publish(out, progress, description)
+    if progress.step == recipe.steps:
+        return
     held_out = batches.validation(min(192, recipe.steps * recipe.batch // 20 + 1))
-    loader = torch.utils.data.DataLoader(
-        batches, batch_size=None, sampler=range(first, recipe.steps), num_workers=workers
-    )
+    steps = range(progress.step, recipe.steps)
+    loader = torch.utils.data.DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers)
     saved = time.monotonic()
-    started = saved - seconds
-    with progress_bar("Training", recipe.steps, first) as advance:
-        for step, batch in enumerate(loader, start=first):
+    started = saved - progress.seconds
+    with progress_bar("Training", recipe.steps, progress.step) as advance:
+        for step, drawn in zip(steps, loader, strict=True):
+            batch: Batch = fabric.to_device(drawn)
             torch.manual_seed(recipe.seed * 2**30 + step)  # For networks with dropout.
-            clip, cue_conflict, flow, objects = fabric.to_device(batch)
-            loss = sequence_loss(forward(clip, cue_conflict), flow, objects)
+            loss = objective.loss(forward(batch.frames, batch.cue_conflict), batch)
             if not loss.isfinite():
                 raise InputError(f"the loss is {loss.item()} at step {step}; lower --learning-rate")
             fabric.backward(loss)
             optimiser.step(recipe.pace(step))
             advance(1)
-            done = step + 1
-            validating = done * VALIDATIONS // recipe.steps > step * VALIDATIONS // recipe.steps
+            progress.step, progress.seconds = step + 1, time.monotonic() - started
+            validating = progress.step * VALIDATIONS // recipe.steps > step * VALIDATIONS // recipe.steps
             if validating:
-                network.eval()
-                history.append(Validation(done, _validate(fabric, forward, held_out), time.monotonic() - started))
-                network.train()
+                objective.eval()
+                error = _validate(fabric, forward, held_out)
+                objective.train()
+                if all(error < point.validation_error for point in progress.history):
+                    progress.best = {name: tensor.to("cpu", copy=True) for name, tensor in network.state_dict().items()}
+                progress.history.append(Validation(progress.step, error, progress.seconds))
             if fabric.is_global_zero and (validating or time.monotonic() - saved > SECONDS_BETWEEN_SAVES):
                 if validating:
-                    _publish(out, network, history, description)
+                    notice(f"\nstep {progress.step}: validation error {error:.3f} px")
+                    _publish(out, progress, description)
                 saved = time.monotonic()
-                _suspend(out / STATE, network, optimiser, done, saved - started, history)
-    return history
+                _suspend(out / STATE, network, optimiser, progress)
 
 
 @torch.no_grad()
-def _validate(fabric: Fabric, forward: Forward, held_out: list[Batch]) -> float:
-    prepared = (fabric.to_device(batch) for batch in held_out)
-    return torch.stack([endpoint_error(forward(*batch[:2])[-1], *batch[2:]) for batch in prepared]).mean().item()
+def _validate(fabric: Fabric, forward: nn.Module, held_out: list[Batch]) -> float:
+    errors = [
+        endpoint_error(forward(batch.frames, batch.cue_conflict)[-1], batch.flow, batch.weights)
+        for batch in map(fabric.to_device, held_out)
+    ]
+    return torch.stack(errors).mean().item()
 
 
-def _publish(out: Path, network: nn.Module, history: list[Validation], description: dict[str, Any]) -> None:
-    latest = history[-1]
-    notice(f"\nstep {latest.step}: validation error {latest.validation_error:.3f} px")
-    if latest is min(history, key=lambda point: point.validation_error):
-        checkpoints.save(out / WEIGHTS, network.state_dict(), description | asdict(latest))
-    atomic.write_text(out / HISTORY, json.dumps([asdict(point) for point in history], indent=1))
+def _publish(out: Path, progress: Progress, description: dict[str, Any]) -> None:
+    best = min(progress.history, key=lambda point: point.validation_error)
+    checkpoints.save(out / WEIGHTS, progress.best, description | asdict(best))
+    atomic.write_text(out / HISTORY, json.dumps([asdict(point) for point in progress.history], indent=1))
 
 
-def _suspend(
-    path: Path, network: nn.Module, optimiser: Optimiser, step: int, seconds: float, history: list[Validation]
-) -> None:
-    progress = {"step": step, "seconds": seconds, "history": [asdict(point) for point in history]}
-    checkpoints.save(path, network.state_dict() | optimiser.state(), progress)
+def _suspend(path: Path, network: nn.Module, optimiser: Optimiser, progress: Progress) -> None:
+    best = {BEST + name: tensor for name, tensor in progress.best.items()}
+    history = [asdict(point) for point in progress.history]
+    record = {"step": progress.step, "seconds": progress.seconds, "history": history}
+    checkpoints.save(path, network.state_dict() | optimiser.state() | best, record)
 
 
-def _resume(path: Path, network: nn.Module, optimiser: Optimiser) -> tuple[int, float, list[Validation]]:
+def _resume(path: Path, network: nn.Module, optimiser: Optimiser) -> Progress:
     if not path.exists():
-        return 0, 0.0, []
-    tensors, progress = checkpoints.read(path)
+        return Progress()
+    tensors, record = checkpoints.read(path)
     checkpoints.fill(network, {name: tensors.pop(name) for name in network.state_dict()}, path)
+    best = {name.removeprefix(BEST): tensors.pop(name) for name in list(tensors) if name.startswith(BEST)}
     optimiser.restore(tensors)
-    return progress["step"], progress["seconds"], [Validation(**point) for point in progress["history"]]
+    return Progress(record["step"], record["seconds"], [Validation(**point) for point in record["history"]], best)

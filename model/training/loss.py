@@ -1,25 +1,57 @@
-"""How wrong a network's flow is."""
+"""How wrong a network's flow is. Flows are ``(B, 2, H, W)``, and weights ``(B, 1, H, W)``."""
 
+import math
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
-OBJECT_WEIGHT = 3.0
+from model.network.fine import TRAINING_STEPS
+
 DISCOUNT = 0.6
-"""Each stage counts this much of the next."""
+"""Each stage, and each level of a pyramid, counts this much of the next."""
 
 
-def endpoint_error(predicted: Tensor, flow: Tensor, objects: Tensor) -> Tensor:
-    """The mean endpoint error, heavier on objects. ``predicted`` may sample every n-th pixel."""
-    stride = round(flow.shape[-1] / predicted.shape[-1])
-    errors = ((predicted - flow[..., ::stride, ::stride]).square().sum(dim=1) + 1e-4).sqrt()
-    weights = torch.where(objects[..., ::stride, ::stride], OBJECT_WEIGHT, 1.0)
-    return (errors * weights).sum() / weights.sum()
+def _errors(predicted: Tensor, flow: Tensor) -> Tensor:
+    return ((predicted - flow).square().sum(dim=1, keepdim=True) + 1e-4).sqrt()
 
 
-def sequence_loss(stages: Sequence[Tensor], flow: Tensor, objects: Tensor) -> Tensor:
+def _mean(values: Tensor, weights: Tensor) -> Tensor:
+    return (values * weights).sum() / weights.sum().clamp(min=1e-6)
+
+
+def endpoint_error(predicted: Tensor, flow: Tensor, weights: Tensor) -> Tensor:
+    """The mean endpoint error. ``predicted`` may sample every second, fourth or eighth pixel, and so on."""
+    stride = 2 ** round(math.log2(flow.shape[-1] / predicted.shape[-1]))
+    nodes = ..., slice(None, stride * predicted.shape[-2], stride), slice(None, stride * predicted.shape[-1], stride)
+    return _mean(_errors(predicted, flow[nodes]), weights[nodes])
+
+
+def sequence_loss(stages: Sequence[Tensor], flow: Tensor, weights: Tensor) -> Tensor:
     """The endpoint error of every stage, the last counting most."""
-    weights = DISCOUNT ** torch.arange(len(stages) - 1, -1, -1, device=flow.device)
-    errors = torch.stack([endpoint_error(stage, flow, objects) for stage in stages])
-    return (weights * errors).sum() / weights.sum()
+    shares = DISCOUNT ** torch.arange(len(stages) - 1, -1, -1, device=flow.device)
+    return _mean(torch.stack([endpoint_error(stage, flow, weights) for stage in stages]), shares)
+
+
+def pyramid_loss(estimates: Sequence[Tensor], flow: Tensor, weights: Tensor) -> Tensor:
+    """The error of each of the fine stage's estimates, which run from coarse to fine, in its own level's pixels.
+
+    It grows more slowly than the endpoint error, so that pixels which cannot be matched do not drown the rest.
+    """
+    total = flow.new_zeros(())
+    for age, estimate in enumerate(reversed(estimates)):
+        level, earlier = divmod(age, TRAINING_STEPS)
+        if level and not earlier:
+            flow, weights = F.avg_pool2d(flow * weights, 2), F.avg_pool2d(weights, 2)
+            flow = flow / (2 * weights.clamp(min=1e-6))
+        errors = _errors(estimate[..., : flow.shape[-2], : flow.shape[-1]], flow)
+        total = total + DISCOUNT ** (level + earlier) * _mean((errors + 0.1) ** 0.65, weights)
+    return total
+
+
+def gate_loss(logits: Tensor, mt: Tensor, fine: Tensor, flow: Tensor, weights: Tensor) -> Tensor:
+    """The cross-entropy of the gate's guess at which flow is better, weighted by how much better it is."""
+    advantage = (_errors(fine, flow).sqrt() - _errors(mt, flow).sqrt()).detach()
+    guesses = F.binary_cross_entropy_with_logits(logits, (advantage > 0).float(), reduction="none")
+    return _mean(guesses * advantage.abs(), weights)

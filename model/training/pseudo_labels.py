@@ -10,21 +10,24 @@ import model
 from generators.storage import layout
 from generators.storage.staging import commit_scene
 from model.inference.flow_model import FlowModel
-from model.training.sources import PAINTED
+from model.training.stored import require_training_data
 from multiorder import run_folder
 from multiorder.command import progress_bar
 from multiorder.errors import InputError
+from multiorder.media.levels import as_bytes
 from multiorder.media.video import Video, frame_files
 
 
 def open_videos(names: list[str], teacher: str | None) -> dict[str, Video]:
     """Those of ``names`` that are videos or folders of frames."""
-    paths = {name: Path(name) for name in names if name not in PAINTED}
+    paths = {name: Path(name) for name in names}
     videos = {
         name: Video(path)
         for name, path in paths.items()
         if path.is_file() or (path.is_dir() and not (path / "flow").is_dir() and frame_files(path))
     }
+    for video in videos.values():
+        require_training_data(video.path)
     if videos and not teacher:
         raise InputError(f"{next(iter(videos))} has no labels; name a model to label it, as in --teacher raft")
     if teacher and not videos:
@@ -45,7 +48,7 @@ def label(video: Video, teacher: FlowModel, root: Path) -> Path:
     def build(stage: Path) -> dict[str, Any]:
         def stored() -> Iterator[np.ndarray]:
             for t, frame in enumerate(video):
-                layout.write_frame(stage, "video", scene, t, frame)
+                layout.write_frame(stage, "video", scene, t, as_bytes(frame))
                 yield frame
 
         with progress_bar(f"Labelling {video.path.name}", video.length - 1) as advance:

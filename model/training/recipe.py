@@ -9,13 +9,21 @@ from multiorder.errors import InputError, require_range
 class Recipe:
     """The settings of a run. Resuming needs the same ones."""
 
-    network: str = "dual"
-    data: tuple[str, ...] = ("layers=10", "matte-layers=2", "shapes=0.5", "gratings=0.3")
+    network: str | None = None
+    """By default that of ``start``, and without one ``dual``."""
+    data: tuple[str, ...] = (
+        "painted:layers=10",
+        "painted:matte-layers=2",
+        "painted:shapes=0.5",
+        "painted:gratings=0.3",
+    )
     """Each is ``SOURCE`` or ``SOURCE=WEIGHT``: a painted family, a dataset's folder, or a video."""
     teacher: str | None = None
     """The model that labels the videos among ``data``."""
-    start: str | None = None
-    """The weights to begin from."""
+    start: str | tuple[str, ...] | None = None
+    """The weights to begin from. Several files each give the parts that they hold."""
+    freeze: bool = False
+    """Whether the parts that ``start`` gives stay as they are."""
     steps: int = 2000
     batch: int = 8
     crop: int = 128
@@ -25,19 +33,24 @@ class Recipe:
     cue_conflict: float = 0.5
     """The share of all-matte clips in which the higher-order channel is replaced by a decoy.
     It teaches Stage II that luminance motion, where there is some, has the last word."""
-    active_viewing: bool = True
-    """Whether a V1-MT network's predictions will go through ``model.viewing``. Training never does."""
     seed: int = 0
 
     def __post_init__(self) -> None:
         if not self.data:
             raise InputError("name at least one source of data")
+        if self.freeze and not self.start:
+            raise InputError("--freeze keeps the weights of --start, so name some")
         require_range("the number of steps", self.steps, 1, 10**8)
         require_range("the batch", self.batch, 1, 4096)
         require_range("the crop", self.crop, 32, 1024)
         require_range("the learning rate", self.learning_rate, 1e-8, 1)
         require_range("the cue conflict", self.cue_conflict, 0, 1)
         require_range("the seed", self.seed, 0, 2**32 - 1)
+
+    @property
+    def starts(self) -> tuple[str, ...]:
+        """Every name in ``start``."""
+        return (self.start,) if isinstance(self.start, str) else self.start or ()
 
     def phase(self, step: int) -> tuple[bool, int]:
         """Whether ``step`` sees plain shapes and gratings alone, and its crop.

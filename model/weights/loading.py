@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-import torch
-
-from model.inference.flow_model import FlowModel, V1MTModel
+from model.inference.devices import default_device
+from model.inference.flow_model import FlowModel
+from model.inference.v1mt_model import GatedModel, V1MTModel
 from model.network import factory, ptlflow_model
+from model.network.gated import FineNetwork, GatedNetwork
 from model.network.v1mt import V1MT
 from model.weights import checkpoints, names
 from multiorder.download import sha256
@@ -20,7 +21,7 @@ def load_model(name: str, device: str | None) -> FlowModel:
     path = names.shipped().get(head, Path(head))
     model = _ours(path, option) if path.suffix == names.SUFFIX else _peer(head, option)
     try:
-        model.network.to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        model.network.to(device or default_device())
     except (RuntimeError, AssertionError) as error:
         raise InputError(f"cannot use the device {device!r}: {error}") from error
     return model
@@ -31,14 +32,24 @@ def _ours(path: Path, stage: str) -> FlowModel:
     if "factory" in description:
         # Building it would run whatever code the file names.
         raise InputError(f"{path} holds your own network; load it in a function, and pass my_file.py:predict")
-    if not {"architecture", "peer"} & description.keys():
+    if not {"architecture", "fine_width", "peer"} & description.keys():
         raise InputError(f"{path} is a run's state; its weights are in weights.safetensors")
     network = factory.build(description)
     checkpoints.fill(network, tensors, path)
+    identity = sha256(path), description
+    stages = [*names.STAGES] * isinstance(network, V1MT) + [factory.FINE] * isinstance(network, GatedNetwork)
+    if stage:
+        choose(dict.fromkeys(stages), stage, "stage")
+    if isinstance(network, GatedNetwork) and stage == factory.FINE:
+        alone = FineNetwork(description["fine_width"])
+        alone.fine = network.fine
+        return FlowModel(alone, *identity)
+    if isinstance(network, GatedNetwork) and not stage:
+        return GatedModel(network, *identity)
     if isinstance(network, V1MT):
-        return V1MTModel(network, sha256(path), description, choose(names.STAGES, stage, "stage") if stage else -1)
-    # Training shows every network its clips at half size.
-    return FlowModel(network, sha256(path), description, halves=True)
+        return V1MTModel(network, *identity, names.STAGES.get(stage, -1))
+    # Training shows a ptlflow network its clips at half size.
+    return FlowModel(network, *identity, shrinks="peer" in description)
 
 
 def _peer(name: str, weights: str) -> FlowModel:

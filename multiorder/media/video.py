@@ -22,8 +22,8 @@ def frame_files(folder: Path) -> list[Path]:
     def order(path: Path) -> list[str | int]:
         return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", path.stem.casefold()))]
 
-    pictures = (path for path in folder.glob("[!.]*") if path.suffix.lower() in pictures.PICTURE_SUFFIXES)
-    return sorted(pictures, key=lambda path: (order(path), path.name))
+    found = (path for path in folder.glob("[!.]*") if path.suffix.lower() in pictures.PICTURE_SUFFIXES)
+    return sorted(found, key=lambda path: (order(path), path.name))
 
 
 class Video:
@@ -42,6 +42,7 @@ class Video:
                 some = [f"{name} is {width}×{height}" for (width, height), name in sizes.items()]
                 raise InputError(f"the frames in {path} differ in size: {some[0]}, but {some[1]}")
         else:
+            self.files = [self.path]
             self.length = self._count_packets()
         if self.length < 2:
             raise InputError(f"{path} holds {self.length} frame{'' if self.length else 's'}; motion needs at least two")

@@ -6,6 +6,7 @@ from scipy import ndimage
 from model.network import factory, integration
 from model.network.architecture import ARCHITECTURES
 from model.network.channels import FrontEnd
+from model.network.history import History
 from model.network.motion_energy import MotionEnergy
 from model.network.resampling import halve
 
@@ -51,7 +52,8 @@ def test_the_graph_is_equation_5():
 def test_the_linear_control_is_linear():
     torch.manual_seed(0)
     front, (a, b) = FrontEnd(8, 4, linear=True), torch.rand(2, 1, 16, 3, 32, 32)
-    assert torch.allclose(front((a + b) / 2), (front(a) + front(b)) / 2, atol=1e-4)
+    mixed, of_a, of_b = (front(clip, History()) for clip in ((a + b) / 2, a, b))
+    assert torch.allclose(mixed, (of_a + of_b) / 2, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", [*ARCHITECTURES, "dual@narrow"])

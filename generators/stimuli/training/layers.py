@@ -1,6 +1,7 @@
 """Matte, glass and metal blobs over a textured backdrop: cheap stand-ins for natural video."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -15,15 +16,15 @@ def layers(
     rng: np.random.Generator,
     canvas: Canvas,
     specular: float = 0.7,
-    surface: Callable[..., optics.Specular] = optics.bumpy,
+    surface: Callable[..., optics.Look] = optics.bumpy,
 ) -> Stimulus:
     """Up to three blobs, of which the share ``specular`` refract or reflect through ``surface``."""
     extent = np.array([canvas.width, canvas.height])
     side = int(1.5 * extent.max())
     backdrop = textures.random_texture(rng, side, canvas.photos)
     count = rng.choice(4, p=[0.12, 0.43, 0.33, 0.12])
-    background = _background(rng, canvas, side, alone=count == 0)
-    blobs: list[tuple[Layer, optics.Matte | optics.Specular]] = []
+    background = _background(rng, canvas, side, alone=count == 0, fastest=canvas.speed[1])
+    blobs: list[tuple[Layer, optics.Look]] = []
     for _ in range(count):
         layer = _blob(rng, canvas, extent)
         assert layer.alpha is not None
@@ -41,7 +42,7 @@ def composite(
     canvas: Canvas,
     background: Layer,
     backdrop: np.ndarray,
-    nearer: Sequence[tuple[Layer, optics.Matte | optics.Specular]] = (),
+    nearer: Sequence[tuple[Layer, optics.Look]] = (),
     **parameters: object,
 ) -> Stimulus:
     """One variant: the ``nearer`` layers, from back to front, over a background that carries ``backdrop``."""
@@ -59,12 +60,12 @@ def composite(
     return Stimulus(canvas, (background, *(layer for layer, _ in nearer)), {name: paint}, parameters)
 
 
-def _background(rng: np.random.Generator, canvas: Canvas, side: int, alone: bool) -> Layer:
+def _background(rng: np.random.Generator, canvas: Canvas, side: int, alone: bool, fastest: float) -> Layer:
     """Still, drifting, or swept along by a camera that may also turn and approach."""
     kind = rng.uniform(0.33, 1) if alone else rng.uniform(0, 0.85)
     if kind < 0.38:
         return Layer(paths.poses(canvas, side // 2, canvas.centre))
-    speed = rng.uniform(0, 0.25 * canvas.speed[1]) if kind < 0.7 else rng.uniform(0, 1.5 * canvas.speed[1])
+    speed = rng.uniform(0, 0.25 * fastest) if kind < 0.7 else rng.uniform(0, 1.5 * fastest)
     path = paths.markov_path(rng, canvas, paths.random_velocity(rng, speed), rng.uniform(0, 0.02) * speed)
     turn, growth = rng.normal(0, (0.001, 0.003)) * (1 + speed) if rng.random() < 0.35 else (0, 0)
     brevity = min(1, 16 / canvas.frames)  # A long clip zooms no further than a short one.
@@ -81,3 +82,22 @@ def _blob(rng: np.random.Generator, canvas: Canvas, extent: np.ndarray) -> Layer
     velocity = paths.random_velocity(rng, rng.uniform(*canvas.speed))
     path = rng.uniform(0.15, 0.85, 2) * extent + paths.markov_path(rng, canvas, velocity, rng.uniform(0, 0.2))
     return Layer(paths.poses(canvas, len(alpha) // 2, path, rng.normal(0, 0.008)), alpha)
+
+
+def sheets(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
+    """A cloudy or frosted sheet, as a blob or over the whole frame, that drifts across solid ground or water."""
+    extent = np.array([canvas.width, canvas.height])
+    side = int(1.5 * extent.max())
+    backdrop = textures.random_texture(rng, side, canvas.photos)
+    background = _background(rng, canvas, side, alone=False, fastest=0.3 * canvas.speed[1])
+    nearer: list[tuple[Layer, optics.Look]] = []
+    whole = np.ones((4 * side + 1,) * 2, np.float32)
+    if rng.random() < 0.3:
+        water = Layer(background.poses @ [[1, 0, -1.5 * side], [0, 1, -1.5 * side], [0, 0, 1]], whole)
+        nearer.append((water, replace(optics.bumpy(rng, water, None, slowest=0.05), curvature=0, frost=0)))
+    sheet = _blob(rng, canvas, extent)
+    if rng.random() < 0.6:
+        velocity = paths.random_velocity(rng, rng.uniform(canvas.speed[0], 0.7 * canvas.speed[1]))
+        sheet = Layer(paths.poses(canvas, 2 * side, paths.markov_path(rng, canvas, velocity, 0.05)), whole)
+    nearer.append((sheet, optics.cloudy(rng, sheet)))
+    return composite("sheets", canvas, background, backdrop, nearer, looks=["translucent"])

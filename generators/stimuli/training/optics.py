@@ -1,6 +1,7 @@
 """What a layer shows: its own texture, or the scene by way of a rigid, bumpy surface."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -87,3 +88,42 @@ def flat(rng: np.random.Generator, layer: Layer, surroundings: np.ndarray | None
     slant = rng.normal(0, np.exp(rng.uniform(np.log(0.7), np.log(12))), 2)
     tilts = (slant + np.arange(len(layer.poses))[:, None] * sweep).astype(np.float32)
     return replace(body, slopes=0 * body.slopes, curvature=0, tilts=tilts)
+
+
+@dataclass(frozen=True)
+class Translucent:
+    """A clear sheet that is cloudy or frosted in patches, which move with it."""
+
+    patches: np.ndarray
+    """``float32`` from 0 (clear) to 1, in the layer's own pixels."""
+    colour: np.ndarray
+    cloudiness: float
+    """How much of ``colour`` the thickest patch shows."""
+    frost: float
+    """The sd of a patch's scatter, in pixels."""
+
+    def show(self, layer: Layer, frame: int, box: Box, scene: np.ndarray) -> np.ndarray:
+        """The layer's colours in ``box``."""
+        behind, patches = scene[box], layer.place(self.patches, frame, box)
+        scattered = cv2.GaussianBlur(behind, (0, 0), self.frost) if self.frost else behind
+        veil = np.column_stack([(1 - self.cloudiness) * np.eye(3), self.cloudiness * self.colour])
+        return cv2.blendLinear(cv2.transform(scattered, veil), behind, patches, 1 - patches)
+
+
+def cloudy(rng: np.random.Generator, layer: Layer, surroundings: np.ndarray | None = None) -> Translucent:
+    """A sheet with irregular patches, from soft to sharp-edged, of a random colour."""
+    field = textures.smooth_noise(rng, 192, np.exp(rng.uniform(np.log(7), np.log(45))), 1)[..., 0]
+    patches = np.clip(rng.uniform(0.3, 0.8) + field * np.exp(rng.uniform(np.log(0.2), np.log(1.5))), 0, 1)
+    frost = rng.uniform(0.8, 4) if rng.random() < 0.5 else 0.0
+    cloudiness = rng.uniform(0, 0.7) if frost else rng.uniform(0.35, 1)
+    colour = rng.normal(128, 30) + rng.normal(0, rng.uniform(0, 30), 3)
+    return Translucent(patches.astype(np.float32), colour.clip(0, 255), cloudiness, frost)
+
+
+def any_surface(rng: np.random.Generator, layer: Layer, surroundings: np.ndarray | None) -> Specular | Translucent:
+    """A bumpy body that tumbles slowly or fast, a flat one, or a cloudy sheet."""
+    kinds = bumpy, partial(bumpy, slowest=0.2), flat, cloudy
+    return kinds[rng.choice(4, p=[0.3, 0.33, 0.22, 0.15])](rng, layer, surroundings)
+
+
+Look = Matte | Specular | Translucent

@@ -1,5 +1,8 @@
 """Untextured shapes and drifting gratings: the paper's datasets B and C."""
 
+from dataclasses import replace
+
+import cv2
 import numpy as np
 
 from generators.stimuli import outlines, paths
@@ -38,3 +41,25 @@ def gratings(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
         return np.asarray((128 + np.float32(127 * contrast) * wave).astype(np.uint8)[..., None].repeat(3, axis=3))
 
     return Stimulus(canvas, (background,), {"gratings": paint}, {"wavelength": wavelength, "contrast": contrast})
+
+
+def apertures(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
+    """A grating behind a still, plain wall that has a roundish hole, hard-edged or soft."""
+    slow = replace(canvas, speed=(canvas.speed[0], canvas.speed[1] * rng.uniform(0.2, 1)))
+    grating, extent = gratings(rng, slow), np.array([canvas.width, canvas.height])
+    across = rng.uniform(0.25, 1) * extent.min()
+    feather = 0.6 if rng.random() < 0.4 else rng.uniform(0.02, 0.2) * across
+    hole = outlines.blob(rng, across, feather, lumpiness=0.04)
+    still = paths.poses(canvas, 0, np.zeros(2))
+    whole = slice(0, canvas.height), slice(0, canvas.width)
+    placed = Layer(paths.poses(canvas, len(hole) // 2, rng.uniform(0.3, 0.7, 2) * extent))
+    open_share = placed.place(hole, 0, whole, cv2.BORDER_CONSTANT)
+    wall = np.full((canvas.height, canvas.width, 3), 128 if rng.random() < 0.7 else rng.integers(256), np.uint8)
+
+    def paint() -> np.ndarray:
+        frames = grating.variants["gratings"]()
+        return np.stack([cv2.blendLinear(frame, wall, open_share, 1 - open_share) for frame in frames])
+
+    # The grating is the label for as far as it shows at all.
+    opaque = Layer(still, (open_share < 0.05).astype(np.float32))
+    return Stimulus(canvas, (*grating.layers, opaque), {"apertures": paint}, grating.parameters)

@@ -1,6 +1,5 @@
-"""Reads datasets: ours, and MPI-Sintel's, whose layout ours follows."""
+"""Reads datasets: ours, MPI-Sintel's, whose layout ours follows, and any folder of frames and flow."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from generators.storage import layout
-from multiorder import run_folder
+from generators.storage.foreign import VARIANTS, ForeignFolder
+from generators.storage.own import OwnFolder
 from multiorder.errors import InputError, choose
-
-SINTEL_PASSES = ("clean", "final")
 
 
 @dataclass(frozen=True)
@@ -22,44 +20,58 @@ class Clip:
     scene: str
     variant: str
     frames: np.ndarray
-    """``uint8`` RGB ``(T, H, W, 3)``."""
+    """RGB ``(T, H, W, 3)``: ``uint8``, or ``float32`` from 0 to 1 where the files have more than 8 bits."""
     flow: np.ndarray
-    """``float32`` ``(T-1, H, W, 2)``: ``flow[t]`` leads from frame t to t+1."""
+    """``float32`` ``(T-1, H, W, 2)``: ``flow[t]`` leads from frame t to t+1. It is NaN where it is unknown."""
     flow_backward: np.ndarray | None = None
     """``flow_backward[t]`` leads from frame t+1 to t."""
     mask: np.ndarray | None = None
+    """``uint8`` ``(T, H, W)``: object ids, and 0 on the background."""
     occlusion: np.ndarray | None = None
+    """``uint8`` ``(T-1, H, W)``: 255 where a pixel cannot be seen in the next frame."""
     depth: np.ndarray | None = None
+    """``float32`` ``(T, H, W)``, in metres."""
+
+
+def find_root(path: Path) -> Path | None:
+    """The dataset's folder, if ``path`` is that or the folder of a variant within it."""
+    parent = path.absolute().parent
+    for root in (path, parent):
+        if (root / layout.MANIFEST).exists():
+            return root
+        if any(root.glob("[Ff]low/")) and (root is path or path.name.lower() in VARIANTS):
+            return root
+    return None
 
 
 class Dataset:
-    """A sequence of ``Clip``, which also serves as a map-style PyTorch dataset.
+    """A sequence of ``Clip``: each variant of each scene.
 
-    ``path`` is a dataset's folder, or the folder of one variant within it.
+    Args:
+        path: A dataset's folder, or the folder of one variant within it.
+
+    Attributes:
+        scenes: The names of the finished scenes.
+        variants: The names of the renderings that share the labels.
+        labels: Those of flow, flow_backward, mask, occlusion and depth that it has.
+        settings: What it was generated with; empty if it comes from elsewhere.
     """
 
     def __init__(self, path: Path | str) -> None:
         path = Path(path)
         if not path.is_dir():
             raise InputError(f"{path} is not a folder")
-        whole = (path / "flow").is_dir() or (path / layout.MANIFEST).exists()
-        self.root = path if whole else path.absolute().parent
-        folders = sorted(entry.name for entry in self.root.glob("[!.]*/"))
-        self.settings: dict[str, Any] = {}
-        if (self.root / layout.MANIFEST).exists():
-            self.settings = run_folder.read_record(self.root / layout.MANIFEST)
-            self.first_frame = 0
-            self.scenes = sorted(record.stem for record in self.root.glob("scenes/[!.]*.json"))
-            self.variants = [f for f in folders if f not in (*layout.LABELS, *layout.BOOKKEEPING)]
-        else:
-            self.first_frame = 1
-            self.scenes = sorted(folder.name for folder in self.root.glob("flow/[!.]*/"))
-            self.variants = [folder for folder in folders if folder in SINTEL_PASSES]
+        self.root = find_root(path) or path
+        self.folder = OwnFolder(self.root) if (self.root / layout.MANIFEST).exists() else ForeignFolder(self.root)
+        self.settings, self.scenes, self.labels = self.folder.settings, self.folder.scenes, self.folder.labels
+        self.variants = self.folder.variants
         if not self.scenes or not self.variants:
-            raise InputError(f"{path} holds no finished scene, of ours or in MPI-Sintel's layout")
-        if not whole:
-            self.variants = [choose({name: name for name in self.variants}, path.name, "variant")]
-        self.labels = [label for label in layout.LABELS if label in folders]
+            raise InputError(
+                f"{path} holds no finished scene. Your own needs pictures in frames/ and .flo files in flow/, "
+                "with a folder for each scene in both if there are several"
+            )
+        if self.root != path:
+            self.variants = [choose({name: name for name in self.variants}, path.name.lower(), "variant")]
 
     def __len__(self) -> int:
         return len(self.scenes) * len(self.variants)
@@ -72,33 +84,35 @@ class Dataset:
         return (self[index] for index in range(len(self)))
 
     def record(self, scene: str) -> dict[str, Any]:
-        """The scene's parameters and poses."""
-        if not self.settings:
-            return {"frames": len(list((self.root / "flow" / scene).glob("*.flo"))) + 1}
-        path = layout.scene_record(self.root, scene)
-        try:
-            record = dict(json.loads(path.read_bytes()))
-            return record | {"frames": int(record["frames"])}
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{path} is damaged: {error!r}") from error
+        """The scene's parameters and poses, as its JSON file has them."""
+        return self.folder.record(scene)
 
     def length(self, scene: str) -> int:
         """The scene's number of frames."""
         return int(self.record(scene)["frames"])
 
     def path(self, folder: str, scene: str, frame: int) -> Path:
-        """The file of one frame of a variant or a label."""
-        return layout.frame_path(self.root, folder, scene, frame + self.first_frame)
+        """The file that ``read`` reads."""
+        return self.folder.path(folder, scene, frame)
 
     def read(self, folder: str, scene: str, frame: int) -> np.ndarray:
-        """One frame of a variant or a label."""
+        """Read one frame.
+
+        Args:
+            folder: One of ``variants`` or of ``labels``.
+            scene: One of ``scenes``.
+            frame: Counted from 0.
+
+        Returns:
+            That frame's part of the ``Clip``'s field.
+        """
         try:
-            return layout.read_frame(self.root, folder, scene, frame + self.first_frame)
+            return self.folder.read(folder, scene, frame)
         except FileNotFoundError as error:
             raise InputError(f"the dataset lacks {error.filename}") from error
 
     def clip(self, scene: str, variant: str) -> Clip:
-        """A whole scene, in memory."""
+        """Read a whole scene, in one of ``variants``, with all its labels."""
         length = self.length(scene)
 
         def stack(folder: str) -> np.ndarray:

@@ -50,9 +50,19 @@ def generate(
     scheduler: str | None = None,
     gpu: bool = False,
 ) -> Outcome:
-    """Make whichever of the first ``scenes`` scenes ``out`` lacks.
+    """Make whichever of a dataset's scenes its folder lacks.
 
-    ``shard=(i, n)`` takes every n-th scene, starting at the i-th.
+    Args:
+        settings: What to render or paint.
+        out: The dataset's folder: a new one, or one that the same settings began.
+        scenes: How many scenes the dataset has.
+        assets: The user's meshes, panoramas and photographs, from ``find_assets``.
+        shard: ``(i, n)`` takes every n-th scene, starting at the i-th.
+        scheduler: The address of a dask.distributed scheduler, whose workers then make the scenes.
+        gpu: Whether Cycles traces on a GPU.
+
+    Returns:
+        How many scenes were made and kept, and why any failed.
     """
     require_range("the number of scenes", scenes, 1, MAX_SCENES)
     require_range("the number of shards", shard[1], 1, MAX_SCENES)
@@ -61,6 +71,8 @@ def generate(
     manifest, identity = root / layout.MANIFEST, asdict(settings) | {"assets": assets.fingerprint}
     if settings.version > 1:  # The first version went unrecorded.
         identity["version"] = settings.version
+    if isinstance(settings, StimulusSettings) and settings.stimuli not in layout.IMPLIED_VARIANTS:
+        identity["variants"] = list(settings.draw(0, assets.photos).variants)
     run_folder.check(manifest, identity)
     wanted = range(shard[0], scenes, shard[1])
     missing = [i for i in wanted if not layout.scene_record(root, layout.scene_name(i)).exists()]

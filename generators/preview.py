@@ -22,10 +22,9 @@ def main(
 
     sheet = ContactSheet(Dataset(dataset), scenes)
     picture, video = ((out or sheet.dataset.root) / f"preview.{suffix}" for suffix in ("png", "mp4"))
-    for path in (picture, video):
-        atomic.require_new(path, overwrite)
-    sheet.write_picture(picture)
-    sheet.write_video(video)
+    with atomic.reserved([picture, video], overwrite):
+        sheet.write_picture(picture)
+        sheet.write_video(video)
     print(picture, video, sep="\n")
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from benchmark.data import second_order as experiment
 from benchmark.data.predictions import from_rows
-from benchmark.data.store import UnavailableError
 from benchmark.results import HEADLINE, Scores
 from benchmark.scoring import ORIGINAL, PUBLISHED
 from benchmark.suites import SUITES
@@ -83,8 +82,6 @@ def check_folder(folder: Path) -> list[Checked]:
             if (first := first_of.setdefault((entry.slug, entry.suite), path)) != path:
                 raise InputError(f"{path} and {first} are both entries of {entry.name!r} on {entry.suite}")
             checked.append(check_entry(entry, path))
-        except UnavailableError:
-            raise  # The human data is missing, which is no entry's fault.
         except InputError as error:
             faults.append(str(error))
     if faults:

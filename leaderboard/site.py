@@ -21,7 +21,7 @@ from leaderboard import plots, reruns
 from leaderboard.checks import check_folder
 from leaderboard.standings import Place, Standings, standings
 from multiorder import atomic
-from multiorder.media.video import video_writer
+from multiorder.media.container import video_writer
 
 STATED = ("training_data", "saw_second_order", "code", "frames", "parameters")
 

@@ -9,12 +9,13 @@ from multiorder import command
 
 
 def main(
-    source: Annotated[Path, Argument(metavar="INPUT", help="A video, a GIF or a folder of frames.")],
+    source: Annotated[Path, Argument(metavar="INPUT", help="A video, a GIF, a TIFF stack or a folder of frames.")],
     out: Annotated[Path, Option(help="A new folder, for a .flo of every frame pair and flow.mp4.")],
     model: Annotated[str, Option(help="ours, first-order, a file from model.train, or a ptlflow network.")] = "ours",
     max_speed: Annotated[
         float | None, Option(min=1e-3, help="The speed of full colour; by default it fits the video.")
     ] = None,
+    gate: Annotated[bool, Option("--gate", help="Also write the gate's maps: where luminance misleads.")] = False,
     device: Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps. A CUDA GPU if there is one.")] = None,
 ) -> None:
     """Estimate the flow along a video."""
@@ -23,7 +24,7 @@ def main(
     from multiorder.media.video import Video
 
     video = Video(source)
-    print(f"{out}: {predict(load(model, device), video, out, max_speed)} flow fields and flow.mp4")
+    print(f"{out}: {predict(load(model, device), video, out, max_speed, gate)} flow fields and flow.mp4")
 
 
 if __name__ == "__main__":

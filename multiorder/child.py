@@ -9,15 +9,17 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from multiorder.errors import InputError
 
 Report = Callable[[Any], None]
+PATIENCE = 2
+"""Seconds to wait for a child's last output, since a process that it started may hold the pipe open."""
 
 
 class ChildError(RuntimeError):
@@ -25,12 +27,14 @@ class ChildError(RuntimeError):
 
 
 class Child:
-    """``python -m module``, started at the first call and again after each failure."""
+    """``python -m module``, started at the first call and again after each failure.
 
-    def __init__(self, module: str, *arguments: str) -> None:
-        self.command = [sys.executable, "-P", "-u", "-m", module, *arguments]
+    With ``echo``, what it prints appears at once on our standard error.
+    """
+
+    def __init__(self, module: str, *arguments: str, echo: bool = False) -> None:
+        self.command, self.echo = [sys.executable, "-P", "-u", "-m", module, *arguments], echo
         self.process: subprocess.Popen[bytes] | None = None
-        self.shown = 0
 
     def call(self, *request: Any, on_report: Report = lambda report: None) -> Any:
         """Pass ``request`` to the function that the child serves, and return its result."""
@@ -43,7 +47,8 @@ class Child:
                 on_report(reply[1])
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             status = process.wait()
-            last_words = self.log.read_text(errors="replace").splitlines()[-3:]
+            self.listener.join(PATIENCE)
+            last_words = self.printed.splitlines()[-3:]
             reply = "crash", ("\n".join([f"the process ended with status {status}", *last_words]),)
         kind, value = reply
         if kind == "result":
@@ -51,46 +56,48 @@ class Child:
         self.close()
         raise {"input": InputError, "system": OSError, "crash": ChildError}[kind](*value)
 
-    def printed(self) -> str:
-        """What the child has printed since this was last asked."""
-        if not self.process:
-            return ""
-        with self.log.open("rb") as log:
-            log.seek(self.shown)
-            fresh = log.read()
-        self.shown += len(fresh)
-        return fresh.decode(errors="replace")
-
     def close(self) -> None:
         """End the child, if it runs, and remove its temporary files."""
         if self.process:
             with suppress(BrokenPipeError), self.process:
                 self.process.kill()
+            self.listener.join(PATIENCE)
             self.process = None
             self.scratch.cleanup()
 
     def _start(self) -> subprocess.Popen[bytes]:
         self.scratch = tempfile.TemporaryDirectory(prefix="multiorder-")
-        self.log, self.shown = Path(self.scratch.name, "log"), 0
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": self.scratch.name}
-        with self.log.open("wb") as log:
-            self.process = subprocess.Popen(
-                self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, env=environment
-            )
+        output, inlet = os.pipe()
+        self.process = subprocess.Popen(
+            self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=inlet, env=environment
+        )
+        os.close(inlet)
+        self.printed, self.listener = "", threading.Thread(target=self._listen, args=[output], daemon=True)
+        self.listener.start()
         return self.process
+
+    def _listen(self, output: int) -> None:
+        while text := os.read(output, 2**16).decode(errors="replace"):
+            self.printed = (self.printed + text)[-2000:]
+            if self.echo:
+                print(text, end="", file=sys.stderr, flush=True)
+        os.close(output)
 
 
 def serve(function: Callable[..., Any]) -> None:
     """Answer each request with ``function(report, *request)`` until the parent goes away."""
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever libraries print goes to the log, not down the pipe.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # No library may touch the pipes: what it prints goes to standard error, and a prompt gets no answer.
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def send(kind: str, value: Any) -> None:
         replies.write(pickle.dumps((kind, value), protocol=5))
         replies.flush()
 
-    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        request = pickle.load(sys.stdin.buffer)
+    while requests.peek(1):
+        request = pickle.load(requests)
         try:
             send("result", function(lambda report: send("report", report), *request))
         except InputError as error:

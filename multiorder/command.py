@@ -2,9 +2,11 @@
 
 import errno
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -33,12 +35,24 @@ def run(command: Callable[..., Any]) -> None:
     """Run a function or an ``application``. Exit with 2 for bad input, and 1 for a failure of the system."""
     # torch then asks for huge pages. Faults on small ones take a quarter of the time for large frames.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    _put_working_folder_last()
     app = command if isinstance(command, typer.Typer) else application(command)
+    # A scheduler's kill then tidies up as Ctrl-C does.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()
     except (InputError, OSError) as error:
         notice(f"error: {error}")
         sys.exit(2 if isinstance(error, InputError) or error.errno in BAD_PATH else 1)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _put_working_folder_last() -> None:
+    """``python -m`` puts it first on the path, where a user's model.py would hide our package of that name."""
+    home = str(Path(__file__).parents[1])
+    if sys.path[0] == str(Path.cwd()) != home:
+        sys.path[:] = [*sys.path[1:], home, sys.path[0]]
 
 
 def notice(text: str) -> None:

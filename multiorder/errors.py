@@ -1,4 +1,4 @@
-"""The exceptions that commands turn into exit status 2."""
+"""The exceptions that commands turn into a short message."""
 
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -13,6 +13,10 @@ class InputError(ValueError):
 
 class MissingExtraError(InputError):
     """An optional dependency is not installed."""
+
+
+class UnavailableError(OSError):
+    """A download failed, which is no fault of the user's input. Commands exit with status 1."""
 
 
 def choose(table: Mapping[str, T], name: str, what: str) -> T:

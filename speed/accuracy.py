@@ -54,7 +54,12 @@ STIMULI: dict[str, Measure] = {
 
 
 def main(
-    model: Annotated[list[str], Option(help="Any model of benchmark.score.")] = ["ours", "ours:mt4", "ours:fine", "dis"],
+    model: Annotated[list[str], Option(help="Any model of benchmark.score.")] = [
+        "ours",
+        "ours:mt4",
+        "ours:fine",
+        "dis",
+    ],
     footage: Annotated[list[Path], Option(help="A folder of frames and flow, such as Middlebury's.")] = [],
     glass: Annotated[Path | None, Option(help="Non-diffuse scenes, made with --split test.")] = None,
     stimuli: Annotated[bool, Option(help="Show the textbook stimuli too.")] = True,

@@ -17,7 +17,7 @@ from generators.stimuli.painter import StimulusSettings
 from leaderboard.entry import Entry
 from multiorder import command
 from multiorder.errors import choose
-from multiorder.media.video import video_writer
+from multiorder.media.container import video_writer
 from speed.timing import command_cost
 
 RENDER = "generators --materials non-diffuse --preset training --size 32 --out out"

@@ -1,7 +1,9 @@
 import os
 import runpy
+import subprocess
 import sys
 import threading
+import time
 import warnings
 from contextlib import chdir
 from dataclasses import dataclass
@@ -10,6 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from shutil import which
 
+import cv2
 import hypothesis
 import numpy as np
 import pytest
@@ -27,6 +30,14 @@ DATA = store.folder().absolute()
 def pytest_runtest_setup(item):
     if item.get_closest_marker("download") and not all((DATA / name).exists() for name in store.checksums()):
         pytest.skip("the human data is not here; run python -m benchmark.fetch")
+
+
+def pytest_sessionfinish(session):
+    """With MULTIORDER_NO_SKIPS, as .ci/run sets it where the data is on hand, a skipped test is a failure."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("MULTIORDER_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, although their data should be here.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 @pytest.fixture(autouse=True)
@@ -61,6 +72,46 @@ def cli(capsys, monkeypatch, tmp_path):
     return run
 
 
+@pytest.fixture
+def start(tmp_path):
+    """Starts `python -m MODULE ...` in tmp_path, as a process of its own."""
+    processes = []
+
+    def run(line, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "cwd": tmp_path} | options
+        processes.append(subprocess.Popen([sys.executable, "-m", *line.split()], **options))
+        return processes[-1]
+
+    yield run
+    for process in processes:
+        with process:
+            process.kill()
+
+
+@pytest.fixture(scope="session")
+def wait_for():
+    def wait(condition):
+        for _ in range(6000):
+            if found := condition():
+                return found
+            time.sleep(0.02)
+        raise TimeoutError
+
+    return wait
+
+
+@pytest.fixture
+def footage(tmp_path, pan):
+    """A user's smallest dataset: frames that move by (2, 0), and their flow."""
+    for folder in ("frames", "flow"):
+        (tmp_path / "mine" / folder).mkdir(parents=True)
+    for t, frame in enumerate(pan(2, 0, frames=6)):
+        cv2.imwrite(str(tmp_path / f"mine/frames/img{t + 7}.png"), frame)
+    for t in range(5):
+        cv2.writeOpticalFlow(str(tmp_path / f"mine/flow/{t}.flo"), np.full((96, 128, 2), (2, 0), np.float32))
+    return tmp_path / "mine"
+
+
 @pytest.fixture(scope="session")
 def contents():
     """Every visible file under a folder, by its relative path."""
@@ -85,12 +136,22 @@ def pan():
 
 
 class Files(SimpleHTTPRequestHandler):
-    """Serves byte ranges. While `server.cut` is set, it hangs up after that many bytes."""
+    """Serves byte ranges. While `server.cut` is set, it hangs up after that many bytes.
+
+    It answers 503 as often as `server.busy` says, and sends /signed on to `server.redirect`.
+    """
 
     def do_HEAD(self):
         self.do_GET()
 
     def do_GET(self):
+        self.server.paths.append(self.path)
+        if self.server.busy or self.path == "/signed":
+            self.send_response(503 if self.server.busy else 302)
+            self.send_header("Location", self.server.redirect)
+            self.end_headers()
+            self.server.busy = max(0, self.server.busy - 1)
+            return
         path = Path(self.translate_path(self.path))
         if not path.is_file():
             self.send_error(404)
@@ -120,6 +181,7 @@ def serve():
     def start(folder):
         server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=folder))
         server.cut, server.ranges, server.url = None, [], f"http://127.0.0.1:{server.server_port}"
+        server.busy, server.redirect, server.paths = 0, "", []
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
         servers.append(server)
         return server

@@ -54,29 +54,50 @@ def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
         raise InputError(f"there is no file {path}")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB, which no table of probes needs")
+    if path.suffix.lower() != ".xlsx":
+        table = next(filter(None, (_table(path, lines, columns) for lines in _readings(path))), None)
+    else:
+        sheets = {name: found for name, lines in _sheets(path).items() if (found := _table(path, lines, columns))}
+        if len(sheets) > 1:
+            raise InputError(
+                f"{path} has these columns on several sheets ({listing(sheets)}); save the one that you mean alone"
+            )
+        table = next(iter(sheets.values()), None)
+    if not table:
+        raise InputError(
+            f"{path} has no rows under a header with the columns {', '.join(columns)}. Save it as UTF-8 CSV or .xlsx"
+        )
+    return table
+
+
+def _table(path: Path, lines: list[list[str]], columns: Sequence[str]) -> list[Row]:
     names = {plain(column): column for column in columns}
-    for lines in _readings(path):
-        for index, cells in enumerate(lines[:100]):
-            header = [names.get(plain(cell), plain(cell)) for cell in cells]
-            if set(columns) <= set(header):
-                if repeated := [column for column in columns if header.count(column) > 1]:
-                    raise InputError(f"{path} has more than one column named {repeated[0]}")
-                return _rows(path, header, lines, index + 1)
-    raise InputError(f"{path} has no header with the columns {', '.join(columns)}. Save it as UTF-8 CSV or .xlsx")
+    for index, cells in enumerate(lines[:100]):
+        header = [names.get(plain(cell), plain(cell)) for cell in cells]
+        if set(columns) <= set(header):
+            if repeated := [column for column in columns if header.count(column) > 1]:
+                raise InputError(f"{path} has more than one column named {repeated[0]}")
+            return _rows(path, header, lines, index + 1)
+    return []
+
+
+def _sheets(path: Path) -> dict[str, list[list[str]]]:
+    import pandas as pd
+
+    try:
+        sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, keep_default_na=False, nrows=10**5)
+    except (ValueError, KeyError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} is not a readable workbook") from error
+    return {name: sheet.to_numpy().tolist() for name, sheet in sheets.items()}
 
 
 def _readings(path: Path) -> Iterator[list[list[str]]]:
-    """The ways in which the file might divide into cells."""
-    if path.suffix.lower() == ".xlsx":
-        import pandas as pd
-
-        try:
-            sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, keep_default_na=False, nrows=10**5)
-        except (ValueError, KeyError, zipfile.BadZipFile) as error:
-            raise InputError(f"{path} is not a readable workbook") from error
-        yield from (sheet.to_numpy().tolist() for sheet in sheets.values())
-        return
+    """The ways in which a text file might divide into cells."""
     text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError(
+            f'{path} is not UTF-8 text; it may be UTF-16, Excel\'s "Unicode text". Save it as UTF-8 CSV or .xlsx'
+        )
     for separator in SEPARATORS:
         try:
             yield list(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True))
@@ -94,6 +115,9 @@ def _rows(path: Path, header: list[str], lines: list[list[str]], start: int) -> 
     # R's write.table gives its row numbers no heading.
     if all(len(cells) == len(header) + 1 and cells[0] == str(i + 1) for i, (_, cells) in enumerate(body)):
         header = ["", *header]
+    # NumPy's savetxt and MATLAB put a comment sign before the header.
+    if lines[start - 1][0] in ("#", "%") and all(len(cells) < len(header) for _, cells in body):
+        header = header[1:]
     if long := [f"line {n}" for n, cells in body if any(cells[len(header) :])]:
         raise InputError(f"{path} has more cells than its header names, perhaps from decimal commas: {listing(long)}")
     return [(n, dict(zip(header, cells + [""] * len(header), strict=False))) for n, cells in body]

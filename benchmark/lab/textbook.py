@@ -1,5 +1,8 @@
 """Textbook stimuli with one right answer, which any model of motion should give."""
 
+import cmath
+import math
+
 import numpy as np
 
 from benchmark.adapters import Predict
@@ -33,16 +36,20 @@ def grating_errors(model: Predict, trials: int = 4) -> dict[int, float]:
         window = np.exp(-2 * np.abs(place / radius) ** 2) if trial % 2 else np.abs(place) < radius
         along = (place * np.conj(velocity)).real / abs(velocity) - abs(velocity) * t
         frames = _grey(rng.uniform(0.3, 1) * window * np.sin(2 * np.pi * (along / wavelength + rng.random())))
-        errors[wavelength].append(abs(np.angle(read(model(frames), (SIDE // 2, SIDE // 2), 8) / velocity, deg=True)))
+        turn = cmath.phase(read(model(frames), (SIDE // 2, SIDE // 2), 8) / velocity)
+        errors[wavelength].append(abs(math.degrees(turn)))
     return {wavelength: float(np.mean(angles)) for wavelength, angles in errors.items()}
 
 
-def seen(model: Predict, stimuli: str, variant: str, trials: int = 20, **parameters: float | None) -> tuple[float, float]:
-    """The share of trials that are seen within 45° of their direction, and the mean gain, at a lab stimulus's centre."""
+def seen(
+    model: Predict, stimuli: str, variant: str, trials: int = 20, **parameters: float | None
+) -> tuple[float, float]:
+    """The share of trials seen within 45° of their direction, and the mean gain, at a lab stimulus's centre."""
     settings = StimulusSettings(stimuli=stimuli, split="test", parameters=parameters)
     ratios = np.array(
         [
-            read(model(trial.variants[variant]()), trial.parameters["probe"], 16) / complex(*trial.parameters["velocity"])
+            read(model(trial.variants[variant]()), trial.parameters["probe"], 16)
+            / complex(*trial.parameters["velocity"])
             for trial in map(settings.draw, range(trials))
         ]
     )
@@ -64,5 +71,7 @@ def quiet_window(model: Predict, trials: int = 20) -> float:
 def still(model: Predict, trials: int = 6) -> float:
     """The greatest mean speed, in pixels a frame, that is reported for a picture which does not move."""
     rng, photos = np.random.default_rng(0), textures.SPLIT_PHOTOS["test"]
-    pictures = [textures.random_texture(rng, SIDE, photos) for _ in range(trials)] + [np.zeros((SIDE, SIDE, 3), np.uint8)]
+    pictures = [textures.random_texture(rng, SIDE, photos) for _ in range(trials)] + [
+        np.zeros((SIDE, SIDE, 3), np.uint8)
+    ]
     return max(float(np.linalg.norm(model(np.stack([picture] * FRAMES)), axis=2).mean()) for picture in pictures)

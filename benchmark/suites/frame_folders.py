@@ -10,6 +10,7 @@ from multiorder.command import progress_bar
 from multiorder.errors import InputError
 from multiorder.media import pictures
 from multiorder.media.clips import middle_frame
+from multiorder.media.levels import as_bytes
 
 
 def probed_suite(name: str, whole_frame: bool = False) -> ProbedSuite:
@@ -30,7 +31,7 @@ def export(suite: ProbedSuite, out: Path) -> None:
             frames, relative = suite.frames(clip), Path("clips", *clip)
             (folder / relative).mkdir(parents=True)
             for t, frame in enumerate(frames):
-                (folder / relative / f"frame_{t:04d}.png").write_bytes(pictures.encode_png(frame))
+                (folder / relative / f"frame_{t:04d}.png").write_bytes(pictures.encode_png(as_bytes(frame)))
             middle = middle_frame(len(frames))
             rows += [(*probes.keys[i], "", "", relative.as_posix(), middle, *probes.places[i]) for i in members]
             advance(1)

@@ -4,12 +4,23 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from generators.scenes import asset_manifest
+from generators.settings import SPLITS
+from multiorder.command import notice
+from multiorder.download import sha256
 from multiorder.errors import InputError
 from multiorder.media import pictures
 
 SUFFIXES = {"meshes": (".obj", ".glb"), "hdris": (".exr", ".hdr"), "photos": pictures.PICTURE_SUFFIXES}
+VERSION = 2
+"""Counts the changes to how assets are divided and read. A dataset is never continued by another version."""
+
+
+class _Asset(NamedTuple):
+    location: str
+    split: str
 
 
 @dataclass(frozen=True)
@@ -32,38 +43,63 @@ def find_assets(
     photos: Path | None = None,
     manifest: str | None = None,
 ) -> Assets:
-    """List the files of ``split`` in the given folders and Kubric manifest."""
+    """List the user's assets of one split.
+
+    Args:
+        split: ``train``, ``validation`` or ``test``.
+        meshes: A folder of OBJ and GLB files.
+        hdris: A folder of EXR and HDR panoramas.
+        photos: A folder of photographs.
+        manifest: The path or address of a Kubric asset manifest.
+
+    Returns:
+        What ``generate`` takes as ``assets``.
+    """
     folders = {"meshes": meshes, "hdris": hdris, "photos": photos}
     found = {kind: _by_content(folder, SUFFIXES[kind]) for kind, folder in folders.items() if folder}
     if manifest:
         listed = asset_manifest.list_meshes(manifest)
-        found["meshes"] = found.get("meshes", {}) | {_hash(k.encode()): v for k, v in listed.items()}
+        found["meshes"] = found.get("meshes", {}) | {
+            (key := _hash(name.encode())): _Asset(place, _lot(key)) for name, place in listed.items()
+        }
     if not found:
         return Assets()
     keys = {kind: _split_keys(files, split, kind) for kind, files in found.items()}
-    chosen = {kind: tuple(found[kind][key] for key in keys[kind]) for kind in found}
-    return Assets(**chosen, fingerprint=_hash(repr(keys).encode())[:16])
+    chosen = {kind: tuple(found[kind][key].location for key in keys[kind]) for kind in found}
+    return Assets(**chosen, fingerprint=_hash(repr((VERSION, keys)).encode())[:16])
 
 
 def _hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _by_content(folder: Path, suffixes: tuple[str, ...]) -> dict[str, str]:
+def _lot(key: str) -> str:
+    """The split that a hash falls to: a tenth each to test and validation."""
+    return {0: "test", 1: "validation"}.get(int(key, 16) % 10, "train")
+
+
+def _by_content(folder: Path, suffixes: tuple[str, ...]) -> dict[str, _Asset]:
     """Files by their hash, so that two copies of one file cannot land in different splits."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     paths = sorted(p for p in folder.rglob("[!.]*") if p.suffix.lower() in suffixes and p.is_file())
     if not paths:
         raise InputError(f"{folder} holds no {' or '.join(suffixes)} file")
-    return {_hash(path.read_bytes()): str(path.absolute()) for path in paths}
+    found = {}
+    for path in paths:
+        key, parents = sha256(path), (part.lower() for part in path.relative_to(folder).parts[:-1])
+        found[key] = _Asset(str(path.absolute()), next((part for part in parents if part in SPLITS), _lot(key)))
+    return found
 
 
-def _split_keys(files: Mapping[str, str], split: str, kind: str) -> list[str]:
-    """A tenth each for validation and test; fewer than three files all go to training."""
-    keys = sorted(files)
-    held = max(1, len(keys) // 10) if len(keys) >= 3 else 0
-    chosen = {"test": keys[:held], "validation": keys[held : 2 * held], "train": keys[2 * held :]}
-    if not chosen[split]:
-        raise InputError(f"a {split} split needs at least 3 different {kind}; found {len(keys)}")
-    return chosen[split]
+def _split_keys(files: Mapping[str, _Asset], split: str, kind: str) -> list[str]:
+    """An asset's split depends on itself alone. Only where that leaves none to train on do they all train."""
+    remedy = "To decide their splits yourself, put them in subfolders named train, validation and test"
+    if all(asset.split != "train" for asset in files.values()):
+        if split != "train":
+            raise InputError(f"{len(files)} {kind} are too few to hold any out for {split}. {remedy}")
+        notice(f"All {len(files)} {kind} are used for training, though among more they would be held out. {remedy}")
+        return sorted(files)
+    if not (chosen := sorted(key for key, asset in files.items() if asset.split == split)):
+        raise InputError(f"none of the {len(files)} {kind} falls to {split}, as one in ten does. {remedy}")
+    return chosen

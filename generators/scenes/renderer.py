@@ -1,15 +1,28 @@
 """Has the render worker make scenes."""
 
+import math
 from pathlib import Path
 from typing import Any
 
 from generators.scenes.assets import Assets
-from generators.scenes.settings import SceneSettings
+from generators.scenes.settings import QUALITIES, SceneSettings
 from multiorder.child import Child, ChildError, Report
 from multiorder.errors import InputError, require_extra
+from multiorder.memory import require_memory
 
 SCENES_A_WORKER = 8
 """Blender keeps some memory of every scene, so a worker is replaced after this many."""
+
+
+BLENDER_BYTES, BYTES_A_PIXEL, BYTES_A_FINE_PIXEL = 1.2e9, 700, 4200
+
+
+def memory(settings: SceneSettings) -> float:
+    """About the bytes that the worker needs. Most are the denoiser's."""
+    assert settings.size
+    return BLENDER_BYTES + math.prod(settings.size) * (
+        BYTES_A_FINE_PIXEL if QUALITIES[settings.quality].fine else BYTES_A_PIXEL
+    )
 
 
 def require_renderer() -> None:
@@ -26,8 +39,12 @@ class Renderer:
         self.rendered = 0
 
     def check(self, assets: Assets) -> None:
-        """Make sure that Blender starts, and that it can read ``assets``."""
+        """Make sure that Blender starts, that it has room for a frame, and that it can read ``assets``."""
         require_renderer()
+        settings = self.job[0]
+        assert settings.size
+        work = f"a frame of {settings.size[0]}×{settings.size[1]} at {settings.quality} quality"
+        require_memory(memory(settings), work, "lower --size, or take --quality draft")
         try:
             self.worker.call("preflight", "check", assets, self.job[2])
         except ChildError as error:

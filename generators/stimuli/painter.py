@@ -17,9 +17,12 @@ from generators.stimuli.stimulus import Canvas, Stimulus
 from generators.storage import layout
 from multiorder.child import Report
 from multiorder.errors import InputError, choose, require_range
+from multiorder.memory import require_memory
 
 MAX_PIXELS = 2**30
 """In one clip, which is painted in memory."""
+BYTES_A_PIXEL, SCRATCH_BYTES = 3.2, 150
+"""For each frame of a clip, and once more for the frame that is being painted."""
 
 
 RANGES = {
@@ -44,6 +47,8 @@ class Family:
     photos: tuple[str, ...] = ()
     """Empty takes the split's."""
     frames: int = 16
+    shrinks: bool = False
+    """Whether the default speeds fall in small frames, as the second-order carrier's size does."""
 
     @property
     def parameters(self) -> dict[str, float | None]:
@@ -52,7 +57,9 @@ class Family:
         return {name: signature[name].default for name in RANGES if name in signature}
 
 
-_second_order = partial(Family, size=(1024, 1024), speed=carriers.SPEEDS, photos=textures.BENCHMARK_PHOTOS)
+_second_order = partial(
+    Family, size=(1024, 1024), speed=carriers.SPEEDS, photos=textures.BENCHMARK_PHOTOS, shrinks=True
+)
 _lab = partial(Family, size=(256, 256))
 FAMILIES = {
     "second-order": _second_order(carriers.second_order),
@@ -79,7 +86,8 @@ class StimulusSettings(ClipSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         family = choose(FAMILIES, self.stimuli, "stimuli")
-        for name, default in {"size": family.size, "frames": family.frames, "speed": family.speed}.items():
+        speed = tuple(end * self._shrinkage for end in family.speed)
+        for name, default in {"size": family.size, "frames": family.frames, "speed": speed}.items():
             object.__setattr__(self, name, getattr(self, name) or default)
         for name, value in self.parameters.items():
             if not family.parameters:
@@ -91,6 +99,15 @@ class StimulusSettings(ClipSettings):
         canvas = self.canvas()
         if canvas.width * canvas.height * canvas.frames > MAX_PIXELS:
             raise InputError(f"a stimulus may have {MAX_PIXELS:,} pixels in all; use fewer or smaller frames")
+
+    @property
+    def _shrinkage(self) -> float:
+        return carriers.shrinkage(self.size) if self.size and FAMILIES[self.stimuli].shrinks else 1
+
+    @property
+    def version(self) -> int:
+        """See ``ClipSettings.version``. In the first, a speed that was asked for shrank with the frame."""
+        return 2 if self._shrinkage < 1 else 1
 
     def canvas(self, photos: tuple[str, ...] = ()) -> Canvas:
         """The canvas of every scene."""
@@ -111,7 +128,12 @@ class Painter:
     assets: Assets
 
     def check(self, assets: Assets) -> None:
-        """Make sure that a scene fits these settings."""
+        """Make sure that a scene fits these settings, and this machine."""
+        canvas = self.settings.canvas()
+        size = canvas.width * canvas.height * (BYTES_A_PIXEL * canvas.frames + SCRATCH_BYTES)
+        require_memory(
+            size, f"a clip of {canvas.frames} frames of {canvas.width}×{canvas.height}", "lower --size or --frames"
+        )
         self.settings.draw(0, self.assets.photos)
 
     def make(self, index: int, root: Path, advance: Report) -> dict[str, Any]:

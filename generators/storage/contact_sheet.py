@@ -10,7 +10,8 @@ from multiorder import atomic
 from multiorder.media import pictures
 from multiorder.media.clips import middle_frame
 from multiorder.media.colour import caption, colour_flow, colour_key
-from multiorder.media.video import video_writer
+from multiorder.media.container import video_writer
+from multiorder.media.levels import as_bytes
 
 TILE = 256
 """Pixels that each picture is wide."""
@@ -23,11 +24,11 @@ class ContactSheet:
         self.dataset = dataset
         self.lengths = {scene: dataset.length(scene) for scene in dataset.scenes[:scenes]}
         speeds = (np.linalg.norm(dataset.read("flow", s, middle_frame(n)), axis=2) for s, n in self.lengths.items())
-        self.fastest = max(0.5, *(float(np.percentile(speed, 99.9)) for speed in speeds))
+        self.fastest = max(0.5, *(float(np.percentile(np.nan_to_num(speed), 99.9)) for speed in speeds))
 
     def row(self, scene: str, frame: int) -> np.ndarray:
         """One frame of every variant, its flow, and the key."""
-        pictures = {variant: self.dataset.read(variant, scene, frame) for variant in self.dataset.variants}
+        pictures = {variant: as_bytes(self.dataset.read(variant, scene, frame)) for variant in self.dataset.variants}
         pictures[f"flow of {scene}"] = colour_flow(self.dataset.read("flow", scene, frame), self.fastest)
         height, width = next(iter(pictures.values())).shape[:2]
         size = TILE, max(1, round(TILE * height / width))

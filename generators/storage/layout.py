@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from multiorder.media import flow_files, pictures
 
 MANIFEST = "dataset.json"
-BOOKKEEPING = ("scenes", "failed", "lost+found")
 BETWEEN_FRAMES = ("flow", "flow_backward", "occlusion")
 """The labels of which a scene has one fewer than it has frames."""
 
@@ -32,6 +32,29 @@ LABELS = {
     "depth": Codec(".npy", flow_files.encode_depth, flow_files.read_depth),
 }
 
+_MODULATIONS = "noise blur water_wave phase_shuffle pixel_shuffle swirl drift_balanced"
+IMPLIED_VARIANTS = {
+    "second-order": _MODULATIONS,
+    "second-order-hard": _MODULATIONS,
+    "second-order-novel": "contrast flicker orientation mosaic",
+    "shapes": "shapes",
+    "gratings": "gratings",
+    "layers": "layers",
+    "reverse-phi": "phi reverse_phi",
+    "missing-fundamental": "square_wave missing_fundamental",
+    "gabor-array": "gabors plaids",
+    "diamond": "whole visible invisible",
+    "barber-pole": "barber_pole",
+    "gabor": "gabor plaid drift_balanced",
+    "contrast-modulated": "static dynamic",
+}
+"""The stimuli whose manifests, in format 1, name no variants. Any others' do."""
+
+
+def variants(settings: dict[str, Any]) -> list[str]:
+    """The variants that a manifest's settings call for."""
+    return list(settings.get("variants") or IMPLIED_VARIANTS.get(settings.get("stimuli", ""), "").split())
+
 
 def scene_name(index: int) -> str:
     """The name of scene ``index``."""
@@ -53,8 +76,3 @@ def write_frame(root: Path, folder: str, scene: str, frame: int, array: np.ndarr
     path = frame_path(root, folder, scene, frame)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(LABELS.get(folder, PICTURES).encode(array))
-
-
-def read_frame(root: Path, folder: str, scene: str, frame: int) -> np.ndarray:
-    """Load one frame of a variant or a label."""
-    return LABELS.get(folder, PICTURES).read(frame_path(root, folder, scene, frame))

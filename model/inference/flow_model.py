@@ -38,6 +38,9 @@ class FlowModel:
         description: What the checkpoint says of its network and its training.
     """
 
+    takes_floats = True
+    """Tells the benchmark to hand over frames of more than 8 bits whole."""
+
     def __init__(
         self, network: nn.Module, weights_hash: str, description: dict[str, Any], shrinks: bool = False
     ) -> None:

@@ -13,14 +13,23 @@ from torch.nn import functional as F
 
 from model.weights import checkpoints
 from multiorder.download import download
-from multiorder.errors import InputError, require_extra
+from multiorder.errors import InputError, UnavailableError, require_extra
 from multiorder.media.clips import around_middle
 
-PAST_AND_FUTURE = {"videoflow_bof": (1, 1), "videoflow_mof": (2, 2), "splatflow": (1, 1)}
+PAST_AND_FUTURE = {
+    "videoflow_bof": (1, 1),
+    "videoflow_mof": (2, 2),
+    "splatflow": (1, 1),
+    "memfof": (1, 1),
+    "streamflow": (1, 2),
+    "memflow": (1, 1),
+    "memflow_t": (1, 1),
+}
 """The frames that a network sees before and after the one whose flow it reports."""
 SMALLEST_SIDE = 128
 """Below this, RAFT's correlation pyramid gives NaN."""
 MULTIPLE = 32
+UNREADABLE = (pickle.UnpicklingError, RuntimeError, EOFError, OSError, AttributeError, TypeError, LookupError)
 
 
 def _ptlflow() -> Any:
@@ -45,7 +54,11 @@ class PtlflowModel(nn.Module):
         super().__init__()
         self.name = name
         self.frames = sum(PAST_AND_FUTURE.get(name, (0, 1))) + 1
-        self.network = _ptlflow().get_model_reference(name)(**options)
+        try:
+            with contextlib.redirect_stdout(sys.stderr):
+                self.network = _ptlflow().get_model_reference(name)(**options)
+        except OSError as error:
+            raise UnavailableError(f"{name} begins by downloading a backbone, which failed: {error}") from error
 
     def forward(self, clip: Tensor) -> list[Tensor]:
         """RGB ``(B, T, 3, H, W)`` to the middle frame's flow; in training, every iteration's."""
@@ -54,9 +67,26 @@ class PtlflowModel(nn.Module):
         frames = around_middle(length, -past, past + future + 1)
         right, bottom = (max(SMALLEST_SIDE - side, -side % MULTIPLE) for side in (width, height))
         bgr = F.pad(clip[:, frames].flip(2).flatten(0, 1), (0, right, 0, bottom), mode="replicate")
-        outputs = self.network({"images": bgr.unflatten(0, (len(clip), -1))})
-        earlier = [flow for flow in outputs.get("flow_preds", [])[:-1] if flow.shape == outputs["flows"][:, 0].shape]
-        return [flow[..., :height, :width] for flow in (*earlier, outputs["flows"][:, 0])]
+        try:
+            outputs = self._run(bgr.unflatten(0, (len(clip), -1)))
+        except (RuntimeError, AssertionError, TypeError) as error:
+            needs = "; it needs a CUDA GPU and cupy" if self.name == "splatflow" else ""
+            raise InputError(
+                f"ptlflow's {self.name} failed on frames of {width}×{height} ({error!r}){needs}"
+            ) from error
+        flows = outputs["flows"]
+        # Some give a flow for every pair, and some for every frame that has two neighbours.
+        final = flows[:, {past + future: past, past + future - 1: past - 1}.get(flows.shape[1], 0)]
+        earlier = [flow for flow in outputs.get("flow_preds", [])[:-1] if getattr(flow, "shape", None) == final.shape]
+        return [flow[..., :height, :width] for flow in (*earlier, final)]
+
+    def _run(self, images: Tensor) -> dict[str, Any]:
+        if not hasattr(self.network, "clear_memory"):
+            return dict(self.network({"images": images}))
+        # MemFlow remembers the pairs that it has seen, so it starts afresh and sees the one before.
+        self.network.clear_memory()
+        self.network({"images": images[:, :2]})
+        return dict(self.network({"images": images[:, 1:]}))
 
     def load_weights(self, weights: str = "") -> Path:
         """Load a checkpoint file, or official weights by name, and return the file."""
@@ -67,17 +97,18 @@ class PtlflowModel(nn.Module):
             try:
                 stored = torch.load(path, map_location="cpu", weights_only=True)
                 tensors = dict(stored.get("state_dict") or stored.get("model") or stored)
-            except (
-                pickle.UnpicklingError,
-                RuntimeError,
-                EOFError,
-                OSError,
-                AttributeError,
-                TypeError,
-                LookupError,
-            ) as error:
+            except UNREADABLE as error:
                 raise InputError(f"{path} is not a checkpoint of plain tensors, the only kind that is read") from error
-        tensors = {key.removeprefix("module.").removeprefix("network."): value for key, value in tensors.items()}
+            if "hyper_parameters" in stored and stored.get("state_dict", {}).keys() == self.network.state_dict().keys():
+                checkpoints.fill(self.network, tensors, path)
+                _ptlflow().restore_model(
+                    self.network, str(path)
+                )  # It applies those, and reads plain tensors alone too.
+                return path
+        # Wrappers, ours and DataParallel, put their own name before every weight's.
+        for wrapper in ("module.", "network."):
+            if tensors.keys() != self.network.state_dict().keys() and all(key.startswith(wrapper) for key in tensors):
+                tensors = {key.removeprefix(wrapper): value for key, value in tensors.items()}
         checkpoints.fill(self.network, tensors, path)
         return path
 
@@ -93,8 +124,8 @@ class PtlflowModel(nn.Module):
         digest = torch.hub.HASH_REGEX.search(path.name)
         try:
             return download(addresses[weights], path, digest.group(1) if digest else "")
-        except InputError as error:
-            raise InputError(
+        except UnavailableError as error:
+            raise UnavailableError(
                 f"{error}\nGet the weights with:\n  curl -L --create-dirs -o '{path}' {addresses[weights]}\n"
                 f"or name a checkpoint of your own, as {self.name}:FILE"
             ) from error

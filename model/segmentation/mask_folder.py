@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from generators.dataset import Dataset
+from generators.dataset import Dataset, find_root
 from generators.storage import layout
 from model.segmentation.graph import affinity_map
 from model.segmentation.segmenter import MAX_OBJECTS, Segmenter
@@ -19,7 +19,10 @@ from multiorder.command import progress_bar
 from multiorder.errors import InputError
 from multiorder.media import pictures
 from multiorder.media.colour import heat_map
-from multiorder.media.video import Video, frame_files, video_writer
+from multiorder.media.container import video_writer
+from multiorder.media.levels import as_bytes
+from multiorder.media.numbering import frame_files
+from multiorder.media.video import Video
 
 _HUES = np.array([[(number * 158 % 256, 255, 255) for number in range(MAX_OBJECTS)]], np.uint8)
 PALETTE = np.pad(cv2.cvtColor(_HUES, cv2.COLOR_HSV2RGB_FULL)[0], ((1, 0), (0, 0)))
@@ -44,7 +47,7 @@ def write_segmentation(segmenter: Segmenter, video: Video, out: Path, point: tup
         overlay = stack.enter_context(video_writer(folder / "overlay.mp4", video.rate))
         if point:
             links = stack.enter_context(video_writer(folder / "affinity.mp4", video.rate))
-        for t, (frame, found) in enumerate(zip(video, segmenter.stream(video), strict=True)):
+        for t, (frame, found) in enumerate(zip(map(as_bytes, video), segmenter.stream(video), strict=True)):
             mask = Image.fromarray(found.labels)
             mask.putpalette(PALETTE.tobytes())
             mask.save(folder / f"frame_{t:04d}.png", compress_level=1)
@@ -60,25 +63,33 @@ def find_annotated(path: Path) -> list[Annotated]:
     """The sequences of a DAVIS-layout folder or of one of our datasets; none for anything else."""
     if (path / "JPEGImages").is_dir():
         return list(_davis(path))
-    if not path.is_dir() or not any((root / layout.MANIFEST).exists() for root in (path, path.absolute().parent)):
+    if not (root := find_root(path)) or not (root / layout.MANIFEST).exists() or not path.is_dir():
         return []
     dataset = Dataset(path)
     return [
-        Annotated(variant, scene, Video(dataset.root / variant / scene), frame_files(dataset.root / "mask" / scene))
+        Annotated(variant, scene, Video(root / variant / scene), frame_files(root / "mask" / scene))
         for variant in dataset.variants
         for scene in dataset.scenes
     ]
 
 
 def _davis(root: Path) -> Iterable[Annotated]:
+    """The first resolution and kind of annotation that the folder has, 480p and the semi-supervised kind first."""
     images = root / "JPEGImages"
-    base = images / "480p" if (images / "480p").is_dir() else images
-    folders = sorted(base.glob("[!.]*/"))
-    if not folders:
-        raise InputError(f"{base} holds no sequences")
+    places = [
+        (images / resolution, root / kind / resolution)
+        for resolution in ("480p", "Full-Resolution", "1080p", "")
+        for kind in ("Annotations", "Annotations_unsupervised")
+    ]
+    frames, annotations = next((pair for pair in places if all(map(Path.is_dir, pair))), (images, None))
+    folders = sorted(frames.glob("[!.]*/"))
+    if not annotations or not folders:
+        raise InputError(
+            f"{root} needs sequences in JPEGImages, and their masks in Annotations or Annotations_unsupervised"
+        )
     for folder in folders:
         video = Video(folder)
-        masks = [root / "Annotations" / file.relative_to(images).with_suffix(".png") for file in video.files]
+        masks = [annotations / folder.name / f"{file.stem}.png" for file in video.files]
         if missing := [mask for mask in masks if not mask.exists()]:
             raise InputError(f"the annotation {missing[0]} is missing")
         yield Annotated("DAVIS", folder.name, video, masks)
@@ -91,17 +102,17 @@ def iou(found: np.ndarray, truth: np.ndarray) -> float:
 
 def _overlaps(segmenter: Segmenter, sequence: Annotated) -> Iterator[tuple[float, float]]:
     for file, found in zip(sequence.masks, segmenter.stream(sequence.video), strict=False):
-        truth, foreground = pictures.read_mask(file) > 0, found.labels > 0
+        (truth, void), foreground = pictures.read_annotation(file), found.labels > 0
         if truth.shape != foreground.shape:
             raise InputError(f"{file} differs in size from its frame")
         if truth.any():
-            yield (own := iou(foreground, truth)), max(own, iou(~foreground, truth))
+            yield (own := iou(foreground & ~void, truth)), max(own, iou(~foreground & ~void, truth))
 
 
 def score_segmentation(segmenter: Segmenter, sequences: list[Annotated], out: Path) -> dict[str, list[float]]:
     """Each group's mean IoU, picking foreground itself and with the polarity that suits the truth.
 
-    Frames with nothing annotated are left out. ``out/iou.json`` gets every sequence's figures.
+    Void pixels, and frames with nothing annotated, are left out. ``out/iou.json`` gets every sequence's figures.
     """
     groups: dict[str, dict[str, list[float]]] = {}
     with atomic.new_folder(out) as folder, progress_bar("Segmenting", len(sequences)) as advance:

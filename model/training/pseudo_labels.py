@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import model
+from generators.dataset import find_root
 from generators.storage import layout
 from generators.storage.staging import commit_scene
 from model.inference.flow_model import FlowModel
@@ -15,7 +16,8 @@ from multiorder import run_folder
 from multiorder.command import progress_bar
 from multiorder.errors import InputError
 from multiorder.media.levels import as_bytes
-from multiorder.media.video import Video, frame_files
+from multiorder.media.numbering import frame_files
+from multiorder.media.video import Video
 
 
 def open_videos(names: list[str], teacher: str | None) -> dict[str, Video]:
@@ -24,7 +26,7 @@ def open_videos(names: list[str], teacher: str | None) -> dict[str, Video]:
     videos = {
         name: Video(path)
         for name, path in paths.items()
-        if path.is_file() or (path.is_dir() and not (path / "flow").is_dir() and frame_files(path))
+        if path.is_file() or (path.is_dir() and not find_root(path) and frame_files(path))
     }
     for video in videos.values():
         require_training_data(video.path)
@@ -42,7 +44,9 @@ def load_teacher(name: str | None) -> FlowModel | None:
 
 def label(video: Video, teacher: FlowModel, root: Path) -> Path:
     """Make ``root`` a dataset of one scene, unless it is one already."""
-    run_folder.claim(root / layout.MANIFEST, {"video": video.path.name, "teacher": teacher.weights_hash})
+    run_folder.claim(
+        root / layout.MANIFEST, {"video": video.path.name, "teacher": teacher.weights_hash, "variants": ["video"]}
+    )
     scene = layout.scene_name(0)
 
     def build(stage: Path) -> dict[str, Any]:

@@ -9,18 +9,27 @@ import numpy as np
 from multiorder.errors import InputError
 
 FLO_HEADER = struct.Struct("<4sii")
+UNKNOWN = 1e9
+"""By Middlebury's convention, a component this large marks a pixel whose flow is not known."""
+
+
+def _read_grid(path: Path, channels: int) -> np.ndarray:
+    data = bytearray(path.read_bytes())
+    tag, width, height = FLO_HEADER.unpack_from(data.ljust(FLO_HEADER.size))
+    if tag != b"PIEH" or min(width, height) < 1 or len(data) != FLO_HEADER.size + 4 * channels * width * height:
+        raise InputError(f"{path} is not a whole {path.suffix} file")
+    return np.frombuffer(data, "<f4", offset=FLO_HEADER.size).reshape(height, width, channels)
 
 
 def read_flow(path: Path) -> np.ndarray:
-    """Read a Middlebury ``.flo`` as ``float32`` ``(H, W, 2)``.
+    """Read a Middlebury ``.flo`` as ``float32`` ``(H, W, 2)``, with NaN where it marks the flow as unknown.
 
     OpenCV's own pair is not used, since it reports neither truncation nor a full disk.
     """
-    data = bytearray(path.read_bytes())
-    tag, width, height = FLO_HEADER.unpack_from(data.ljust(FLO_HEADER.size))
-    if tag != b"PIEH" or min(width, height) < 1 or len(data) != FLO_HEADER.size + 8 * width * height:
-        raise InputError(f"{path} is not a whole .flo file")
-    return np.frombuffer(data, "<f4", offset=FLO_HEADER.size).reshape(height, width, 2)
+    flow = _read_grid(path, 2)
+    if not -UNKNOWN < flow.min() <= flow.max() < UNKNOWN:
+        flow[~(np.abs(flow) < UNKNOWN).all(axis=2)] = np.nan
+    return flow
 
 
 def encode_flow(flow: np.ndarray) -> bytes:
@@ -29,7 +38,9 @@ def encode_flow(flow: np.ndarray) -> bytes:
 
 
 def read_depth(path: Path) -> np.ndarray:
-    """Read a ``.npy`` depth map, never through pickle."""
+    """Read MPI-Sintel's ``.dpt`` or a ``.npy``, never through pickle, as ``(H, W)``."""
+    if path.suffix.lower() == ".dpt":
+        return _read_grid(path, 1)[..., 0]
     try:
         depth: np.ndarray = np.load(path, allow_pickle=False)
     except (ValueError, EOFError) as error:

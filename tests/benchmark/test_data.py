@@ -1,9 +1,11 @@
 import zipfile
+from functools import partial
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from benchmark.data import second_order, store
+from benchmark.data import natural, second_order, store
 from benchmark.scoring import ORIGINAL, score
 from benchmark.suites import open_suite
 from multiorder.errors import InputError
@@ -32,7 +34,9 @@ def test_fetch_fills_the_folder_and_notices_damage(mirrored, cli, contents):
 def test_without_the_data_the_synthetic_suite_runs_under_its_own_name(serve, tmp_path, cli, monkeypatch):
     monkeypatch.setenv("MULTIORDER_MIRROR", serve(tmp_path).url)
     monkeypatch.setenv("MULTIORDER_DATA", str(tmp_path / "data"))
-    assert cli("benchmark.score --model dis --suite second-order").refused("benchmark.fetch")
+    for line in ("benchmark.score --model dis --suite second-order", "benchmark.fetch"):
+        failed = cli(line)
+        assert failed.status == 1 and "benchmark.fetch" in failed.err
     ran = cli("benchmark.score --model change-centroid")
     assert "benchmark.fetch" in ran.err and "change-centroid on second-order-synthetic" in ran.out
 
@@ -65,3 +69,28 @@ def test_frames_that_users_add_are_checked(mirrored):
         (folder / f"{t}.png").write_bytes(pictures.encode_png(np.zeros((436, 1024), np.uint8)))
     with pytest.raises(InputError, match="2048×872"):
         score(["dis"], ["sintel-slow"])
+
+
+@pytest.mark.download
+def test_huperflow_is_read_as_published_and_its_sizes_are_checked(mirrored):
+    suite = open_suite("huperflow")
+
+    def publish(folder, size, suffix):
+        (session := store.folder() / "frames/huperflow" / folder / "session001").mkdir(parents=True)
+        for movie, frame in np.ndindex(2, 15):
+            Image.new("L", size, 100 * movie + frame).save(session / f"Mov{movie + 1}_F{frame + 1:02d}.{suffix}")
+
+    def only(dataset):
+        query = f"Dataset == {natural.HUPERFLOW_DATASETS.index(dataset) + 1} and Session == 1"
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(natural, "huperflow", partial(natural.huperflow, query))
+            return open_suite("huperflow")
+
+    publish("1_KITTI", (1238, 374), "png")
+    publish("10_TartanAir", (640, 480), "jpg")
+    publish("5_Spring", (1920, 1080), "jpg")
+    for dataset in ("kitti", "tartanair"):
+        only(dataset).check_frames()
+        assert suite.frames((dataset, "s01_m2"))[:, 0, 0, 0].tolist() == list(range(100, 115))
+    with pytest.raises(InputError, match="1920×1080, but .* 960×540"):
+        only("spring").check_frames()

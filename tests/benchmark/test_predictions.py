@@ -19,6 +19,8 @@ SAVED = {
     "R's write.csv": TABLE.rename(index=lambda row: row + 1).to_csv(quoting=2),
     "R's write.table": TABLE.rename(index=lambda row: row + 1).to_csv(sep=" ", index_label=False, quoting=2),
     "MATLAB": TABLE.assign(scene=TABLE.scene.astype(float)).to_csv(index=False, sep="\t", float_format="%.7e"),
+    "NumPy's savetxt": "# " + TABLE.to_csv(index=False, sep=" "),
+    "NumPy's savetxt with commas": "# " + CLEAN,
     "typed": "My model\n\n" + CLEAN.title().replace(",", ", ").replace("_", " ").replace("\n", "\n\n"),
     "reordered": TABLE[["v", "modulation", "u", "scene"]][::-1].assign(note="a, b").to_csv(index=False),
 }
@@ -42,7 +44,7 @@ def test_a_workbook_reads_the_same(tmp_path):
         (pd.concat([TABLE, TABLE[:1]]), ("repeated", "line 282")),
         (TABLE.assign(u=TABLE.u.mask(TABLE.index == 3)), ("not a number", "line 5")),
         (TABLE.assign(scene=TABLE.scene.astype(int) - 1), ("match no probe", "scene 0")),
-        (TABLE.drop(columns="v"), ("no header",)),
+        (TABLE.drop(columns="v"), ("header with the columns",)),
     ],
 )
 def test_rows_at_fault_are_named(table, causes, cli, tmp_path):
@@ -67,3 +69,23 @@ def test_exported_clips_come_with_a_file_to_fill_in(short, tmp_path):
     assert table[["frame", "x", "y"]].drop_duplicates().to_numpy().tolist() == [[7, 256, 256]]
     table.assign(u=1, v=2).to_csv(tmp_path / "predictions.csv", index=False)
     assert read_predictions(tmp_path / "predictions.csv", suite.probes).tolist() == [[1, 2]] * 4
+
+
+def test_a_workbook_with_two_such_sheets_and_utf_16_are_refused_with_the_cause(cli, tmp_path):
+    with pd.ExcelWriter(tmp_path / "p.xlsx") as workbook:
+        for sheet in ("old", "final"):
+            TABLE.to_excel(workbook, sheet_name=sheet, index=False)
+    assert cli(SCORE.replace("p.csv", "p.xlsx")).refused("old; final")
+    (tmp_path / "p.csv").write_text(CLEAN, encoding="utf-16")
+    assert cli(SCORE).refused("UTF-16")
+
+
+@pytest.mark.parametrize(
+    ("table", "notice"),
+    [(TABLE.assign(v=-TABLE.v), "y must point down"), (TABLE.assign(u=TABLE.v, v=TABLE.u), "axes swapped")],
+)
+def test_predictions_in_other_axes_get_a_notice(table, notice, cli, tmp_path):
+    TABLE.to_csv(tmp_path / "p.csv", index=False)
+    assert "It seems" not in cli(SCORE).err
+    table.to_csv(tmp_path / "p.csv", index=False)
+    assert notice in cli(f"{SCORE} --overwrite").err

@@ -1,5 +1,6 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 
@@ -13,9 +14,11 @@ from multiorder.errors import InputError
 OWN = """
 import cv2, pathlib
 from benchmark import SCALE
+import net.cfg
 
 def predict(frames):
     here = pathlib.Path(__file__).parent
+    (here / "net/settings.yaml").read_text()
     if len(frames[0]) == 512:
         with open(here / "calls", "a") as calls:
             calls.write("x")
@@ -48,13 +51,21 @@ def test_the_shortcut_works_on_still_ground_alone(short):
 @pytest.mark.download
 def test_kittis_probes_line_up_with_its_frames():
     classical, ours = score(["dis", "ours"], "kitti-sample")
-    assert classical.summary["r_gt"] > 0.99 and ours.summary["r_gt"] > 0.95
+    assert classical.summary["r_gt"] > 0.99 and ours.summary["r_gt"] > 0.99
 
 
 @pytest.fixture
 def project(tmp_path):
     """A user's folder, whose module names collide with ours."""
-    for name, text in {"model.py": OWN, "benchmark.py": "SCALE = 1", "weights": "0"}.items():
+    (tmp_path / "net").mkdir()
+    files = {
+        "model.py": OWN,
+        "benchmark.py": "SCALE = 1",
+        "weights": "0",
+        "net/cfg.py": "A = 1",
+        "net/settings.yaml": "",
+    }
+    for name, text in files.items():
         (tmp_path / name).write_text(text)
     return f"{tmp_path / 'model.py'}:predict"
 
@@ -64,7 +75,9 @@ def test_a_users_model_py_scores_as_the_same_code_of_ours(project, short):
     assert theirs.predictions == ours.predictions
 
 
-@pytest.mark.parametrize(("changed", "calls"), [(None, 5), ("weights", 7), ("benchmark.py", 7)])
+@pytest.mark.parametrize(
+    ("changed", "calls"), [(None, 5), ("weights", 7), ("benchmark.py", 7), ("net/cfg.py", 7), ("net/settings.yaml", 7)]
+)
 def test_an_interrupted_run_goes_on_unless_the_model_changed(changed, calls, project, short, tmp_path):
     suite = short("second-order-novel", 1)
     (tmp_path / "stop").touch()
@@ -83,6 +96,8 @@ def test_an_interrupted_run_goes_on_unless_the_model_changed(changed, calls, pro
         (lambda flow: flow.transpose(2, 0, 1), "axis of u and v last"),
         (lambda flow: flow[::8, ::8], "shape"),
         (lambda flow: None, "no array"),
+        (lambda flow: (flow, flow[..., 0]), "tuple of 2"),
+        (lambda flow: {"flow": flow}, "dict of 1"),
         (lambda flow: flow * np.nan, "NaN"),
         (lambda flow: flow[..., ::-1], "axes swapped"),
         (lambda flow: -flow, "backward flow"),
@@ -94,6 +109,46 @@ def test_an_interrupted_run_goes_on_unless_the_model_changed(changed, calls, pro
 def test_a_broken_convention_is_named(mistake, cause, short):
     with pytest.raises(InputError, match=cause):
         score({"mine": lambda frames: mistake(dis(frames))}, [short("second-order-novel", 1)])
+
+
+@pytest.mark.parametrize("first", [0, 6, 8, 14])
+def test_a_model_that_reads_another_pair_is_told_which_to_read(first, short):
+    with pytest.raises(InputError, match=rf"from frames\[{first}\] to .* here 7"):
+        score({"mine": lambda frames: dis(frames[first : first + 2])}, [short("second-order-novel", 1)])
+
+
+def test_a_model_that_averages_over_time_passes_the_check(footage):
+    def averaged(frames):
+        return np.mean([dis(frames[t : t + 2]) for t in range(len(frames) - 1)], axis=0)
+
+    assert score({"mine": averaged}, [str(footage)])[0].summary["epe_gt"] < 0.1
+
+
+def test_a_tensor_of_bfloat16_with_gradients_is_accepted_and_a_prompt_explained(footage, cli, tmp_path):
+    (tmp_path / "net.py").write_text(
+        "import torch\n"
+        "half = lambda frames: torch.ones(*frames.shape[1:3], 2, dtype=torch.bfloat16, requires_grad=True) * 2\n"
+        "asks = lambda frames: input('Download the weights? ')\n"
+    )
+    namespace = {}
+    exec((tmp_path / "net.py").read_text(), namespace)
+    for models in ({"half": namespace["half"]}, [f"{tmp_path / 'net.py'}:half"]):
+        assert score(models, [str(footage)])[0].summary["epe_gt"] == 2
+    assert cli("benchmark.score --model net.py:asks --suite mine").refused("Download the weights?", "asked for input")
+
+
+def test_unknown_pixels_are_left_out(footage):
+    flow = np.full((96, 128, 2), (2, 0), np.float32)
+    flow[:9, :, 0], flow[-9:, :, 1] = 1.6e9, np.nan
+    cv2.writeOpticalFlow(str(footage / "flow/2.flo"), flow)
+    (result,) = score({"still": lambda frames: np.zeros((*frames.shape[1:3], 2))}, [str(footage)])
+    assert result.summary["epe_gt"] == 2
+
+
+def test_deep_frames_reach_a_users_model_as_bytes(footage):
+    for path in footage.glob("frames/*"):
+        cv2.imwrite(str(path), cv2.imread(str(path)).astype(np.uint16) * 16)
+    assert all(result.summary["epe_gt"] < 0.1 for result in score(["dis", "ours"], [str(footage)]))
 
 
 def test_a_weak_model_still_runs(short):
@@ -133,6 +188,15 @@ def test_a_dataset_is_scored_by_material_and_occlusion(tmp_path):
 def test_the_leak_detector_finds_luminance_motion(pan):
     frames = pan(1, -1, height=400, width=400)
     assert gradient_motion(frames, np.array([200, 200]), 8) == pytest.approx((1, -1), abs=0.05)
+
+
+@pytest.mark.slow
+def test_the_leak_audit_finds_little_luminance_motion_in_the_modulations(short):
+    from benchmark.lab import gradient_detector
+
+    table = gradient_detector.audit(short("second-order-synthetic", 4))
+    gains = [float(cell) for row in table.rows for name, cell in zip(table.header, row, strict=True) if "gain" in name]
+    assert len(gains) >= 14 and 0 < max(gains) < 0.2
 
 
 @pytest.mark.slow

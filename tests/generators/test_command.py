@@ -1,3 +1,4 @@
+import json
 import signal
 import subprocess
 import sys
@@ -89,11 +90,17 @@ def test_preview_shows_every_scene_and_replaces_nothing(cli, tmp_path):
     assert Dataset(tmp_path / "d").variants == ["layers"]
 
 
-def test_sintels_layout_is_read(tmp_path, pan):
-    frames = pan(2, 0, frames=3)
-    for t in range(3):
-        layout.write_frame(tmp_path, "clean", "alley", t + 1, frames[t])
-    for t in range(2):
-        layout.write_frame(tmp_path, "flow", "alley", t + 1, np.full((96, 128, 2), t))
-    (clip,) = Dataset(tmp_path)
-    assert (clip.frames == frames).all() and clip.flow[1].min() == 1 and clip.mask is None
+@pytest.mark.parametrize("stimuli", ["second-order", "second-order-hard", "second-order-novel"])
+def test_a_speed_that_is_asked_for_holds_at_any_size(stimuli, cli, tmp_path):
+    assert cli(f"generators --stimuli {stimuli} --size 256 --speed 4 --scenes 1 --frames 4 --out d").status == 0
+    assert np.hypot(*Dataset(tmp_path / "d").read("flow", "scene_00000", 1)[128, 128]) == pytest.approx(4, abs=1e-3)
+
+
+def test_a_dataset_of_an_earlier_version_opens_but_is_not_continued(cli, tmp_path):
+    line = "generators --stimuli second-order --size 64 --speed 1 --frames 2 --out d --scenes"
+    cli(f"{line} 1")
+    manifest = json.loads((tmp_path / "d/dataset.json").read_text())
+    del manifest["settings"]["version"]
+    (tmp_path / "d/dataset.json").write_text(json.dumps(manifest))
+    assert cli(f"{line} 2").refused("another release")
+    assert len(Dataset(tmp_path / "d")) == 7

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tarfile
 import threading
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +19,6 @@ from scipy.spatial.transform import Rotation
 
 from generators.dataset import Dataset
 from generators.generate import generate
-from generators.scenes.assets import find_assets
 from generators.scenes.materials import MATERIALS
 from generators.scenes.settings import SceneSettings
 
@@ -109,15 +107,7 @@ def test_speed_sets_how_fast_objects_move(tmp_path):
         assert np.linalg.norm(clip.flow[0][clip.mask[0] > 0].mean(axis=0)) == pytest.approx(6, rel=0.25)
 
 
-def wait_for(condition):
-    for _ in range(6000):
-        if found := condition():
-            return found
-        time.sleep(0.02)
-    raise TimeoutError
-
-
-def test_a_killed_run_resumes_in_shards(plain, tmp_path, cli, contents):
+def test_a_killed_run_resumes_in_shards(plain, tmp_path, cli, contents, wait_for):
     with subprocess.Popen([sys.executable, "-m", *TINY.split(), "--out", tmp_path], start_new_session=True) as run:
         wait_for(lambda: list(tmp_path.glob(".partial/scene_00001-*/*")))
         os.killpg(run.pid, signal.SIGKILL)
@@ -127,7 +117,7 @@ def test_a_killed_run_resumes_in_shards(plain, tmp_path, cli, contents):
     assert contents(tmp_path) == plain
 
 
-def test_a_crash_of_blender_costs_one_scene(plain, tmp_path, cli, contents):
+def test_a_crash_of_blender_costs_one_scene(plain, tmp_path, cli, contents, wait_for):
     def crash():
         wait_for(lambda: list(tmp_path.glob(".partial/scene_00001-*/*")))
         (worker,) = (p for p in psutil.Process().children() if "generators.scenes.worker" in p.cmdline())
@@ -140,7 +130,7 @@ def test_a_crash_of_blender_costs_one_scene(plain, tmp_path, cli, contents):
     assert cli(f"{TINY} --out .").status == 0 and contents(tmp_path) == plain
 
 
-def test_two_dask_workers_of_which_one_dies(plain, tmp_path, cli, contents):
+def test_two_dask_workers_of_which_one_dies(plain, tmp_path, cli, contents, wait_for):
     from distributed import LocalCluster
 
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
@@ -195,11 +185,3 @@ def test_a_broken_asset_is_named_before_anything_is_written(option, name, own, c
     (own / name).write_text("v 1 2\n")
     assert cli(f"{TINY} --out d {option}", own).refused(name)
     assert not (tmp_path / "d").exists()
-
-
-def test_splits_share_no_file_even_if_it_is_copied(tmp_path):
-    for number in range(24):
-        (tmp_path / f"{number}.obj").write_text(str(number % 12))
-    splits = [find_assets(split, meshes=tmp_path).meshes for split in ("train", "validation", "test")]
-    kept = [(tmp_path / path).read_text() for split in splits for path in split]
-    assert all(splits) and len(set(kept)) == len(kept) == 12

@@ -7,7 +7,7 @@ from generators import textures
 from generators.dataset import Dataset
 from generators.stimuli.painter import FAMILIES, StimulusSettings
 from generators.stimuli.stimulus import Canvas
-from generators.stimuli.training import lines
+from generators.stimuli.training import clutter, lines
 
 SEVEN = ["noise", "blur", "water_wave", "phase_shuffle", "pixel_shuffle", "swirl", "drift_balanced"]
 
@@ -60,7 +60,7 @@ def test_plain_flow_warps_one_frame_onto_the_next(stimuli):
     assert left < 0.3 * before
 
 
-@pytest.mark.parametrize("family", [lines.travel, lines.screens, lines.sticks])
+@pytest.mark.parametrize("family", [lines.travel, lines.screens, lines.sticks, clutter.clutter])
 def test_the_flow_of_lines_warps_one_frame_onto_the_next(family):
     grid, left, before = np.indices((128, 128), np.float32)[::-1].transpose(1, 2, 0), 0, 0
     for seed in range(6):

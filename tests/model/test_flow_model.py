@@ -1,12 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
 from PIL import Image
 
 import model
-from model.inference import viewing
 from model.inference.window import window
-from model.weights import names
+from model.weights import checkpoints, names
 from multiorder.errors import InputError
 
 
@@ -19,19 +20,54 @@ def ours():
 def test_ours_follows_a_pan(ours, pan, u, v, side):
     flow = ours(pan(u, v, height=side, width=side + 1))
     assert flow.shape == (side, side + 1, 2) and flow.dtype == np.float32
-    assert np.median(flow, axis=(0, 1)) == pytest.approx((u, v), abs=0.7)
+    assert np.median(flow, axis=(0, 1)) == pytest.approx((u, v), abs=0.05)
 
 
-def test_a_still_clip_has_no_flow(ours, pan):
-    assert not ours(pan(0, 0)).any()
+@pytest.mark.parametrize(("u", "v"), [(60, 0), (-40, 45)])
+def test_large_motion_is_found_from_two_frames(ours, pan, u, v):
+    flow = ours(pan(u, v, frames=2, height=384, width=512))[64:-64, 64:-64]
+    assert np.linalg.norm(flow - (u, v), axis=2).mean() < 1
 
 
-@pytest.mark.parametrize("frame", [0, 7, 14])
-def test_following_stills_a_pan_even_at_a_videos_ends(pan, frame):
-    clip = torch.from_numpy(pan(3, -2)[window(frame, 16)]).permute(0, 3, 1, 2) / 255
-    seen, velocity = viewing.pursue(clip, torch.tensor([3.2, -1.9]).view(2, 1, 1))
-    assert velocity.tolist() == [3, -2] and (seen == clip[7]).all()
-    assert not viewing.pursue(clip, torch.tensor([-4.0, 4.0]).view(2, 1, 1))[1].any()
+def test_a_still_scene_has_next_to_no_flow_under_sensor_noise(ours, pan):
+    noisy = pan(0, 0) / 255 + np.random.default_rng(0).normal(0, 2 / 255, (16, 96, 128, 3))
+    assert np.linalg.norm(ours(noisy), axis=2).mean() < 0.05
+
+
+@pytest.mark.parametrize("name", ["ours", "ours:mt4"])
+def test_the_frames_size_makes_no_jump(name):
+    def gain(side):
+        t, _, x = np.indices((16, side, side))
+        return model.load(name)(0.5 + 0.4 * np.sin(2 * np.pi * (x - t) / 6))[60:100, 60:100, 0].mean()
+
+    assert gain(158) == pytest.approx(gain(160), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda grey: grey,
+        lambda grey: grey[..., None],
+        lambda grey: grey / 255,
+        lambda grey: grey.astype(np.float32),
+        lambda grey: grey.astype(np.uint16) * 257,
+        lambda grey: list(grey),
+        lambda grey: np.stack([grey] * 3, axis=3)[..., ::-1],
+    ],
+)
+def test_grey_float_and_deep_frames_give_what_bytes_do(ours, pan, convert):
+    grey = pan(2, 0, frames=4)[..., 1]
+    expected, frames = ours(np.stack([grey] * 3, axis=3)), convert(grey)
+    recorded = ours.record(frames)
+    blended = torch.lerp(recorded.flows["fine"], recorded.flows["mt4"], recorded.gate)[0].permute(1, 2, 0)
+    for flow in (ours(frames), list(ours.stream(frames))[1], blended.numpy()):
+        assert np.abs(flow - expected).max() < 0.01
+
+
+def test_motion_below_one_level_of_eight_bits_is_seen_in_floats(ours):
+    t, _, x = np.indices((16, 64, 64))
+    frames = 0.5 + 0.2 * np.sin(2 * np.pi * (x - 0.004 * t) / 16)
+    assert ours(frames)[16:-16, 16:-16, 0].mean() == pytest.approx(0.004, rel=0.3)
 
 
 def test_a_stream_takes_a_path_or_pil_images(ours, pan, tmp_path):
@@ -51,8 +87,7 @@ def test_streams_batches_and_single_clips_agree(ours, pan):
     clips = np.stack([frames[window(t, 5)] for t in range(4)])
     batch = ours.flow(torch.from_numpy(clips).permute(0, 1, 4, 2, 3) / 255).permute(0, 2, 3, 1).numpy()
     for clip, flow, batched in zip(clips, streamed, batch, strict=True):
-        assert (ours(clip) == flow).all()
-        assert np.abs(batched - flow).mean() < 0.1
+        assert np.abs(ours(clip) - flow).mean() < 1e-3 and np.abs(batched - flow).mean() < 1e-3
 
 
 def test_gradients_reach_the_frames(ours):
@@ -67,17 +102,22 @@ def test_every_stage_can_be_recorded_and_scored(ours, pan):
     assert list(activity.units) == ["first-order", "higher-order", *names.STAGES]
     assert activity.units["first-order"].shape == (1, 256, 12, 16)
     first_stage = model.load("ours:v1")
-    first_stage.active_viewing = False
     assert first_stage(frames) == pytest.approx(activity.flows["v1"][0].permute(1, 2, 0).numpy(), abs=1e-3)
 
 
 @pytest.mark.parametrize(
-    ("shape", "dtype", "cause"),
-    [((1, 64, 64, 3), "uint8", "two or more"), ((2, 16, 64, 3), "uint8", "32"), ((2, 64, 64, 3), "float32", "uint8")],
+    ("frames", "cause"),
+    [
+        (np.zeros((1, 64, 64, 3), np.uint8), "two or more"),
+        (np.zeros((2, 16, 64, 3), np.uint8), "32"),
+        (np.zeros((2, 3, 64, 64), np.uint8), "shape"),
+        (np.full((2, 64, 64), np.nan), "NaN"),
+        (np.linspace(-1, 1, 2 * 64 * 64).reshape(2, 64, 64), "from 0 to 1"),
+    ],
 )
-def test_bad_frames_are_refused(ours, shape, dtype, cause):
+def test_bad_frames_are_refused(ours, frames, cause):
     with pytest.raises(InputError, match=cause):
-        ours(np.zeros(shape, dtype))
+        ours(frames)
 
 
 def test_the_shipped_weights_load_are_small_and_name_their_data():
@@ -87,3 +127,21 @@ def test_the_shipped_weights_load_are_small_and_name_their_data():
     for name in names.shipped():
         data = model.load(name).description["recipe"]["data"]
         assert data and not any("second-order" in source or source.startswith("/") for source in data)
+
+
+def test_a_gpu_that_torch_cannot_use_gives_way_to_the_cpu(monkeypatch, capsys):
+    if torch.cuda.is_available():
+        pytest.skip("this machine's GPU works")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert model.load("first-order").device.type == "cpu" and "Using the CPU" in capsys.readouterr().err
+
+
+def test_shipping_halves_the_precision_and_keeps_the_flow(cli, tmp_path, monkeypatch, pan):
+    run, expected = (
+        Path(__file__).parents[1] / "format1",
+        model.load(Path(__file__).parents[1] / "format1/weights.safetensors"),
+    )
+    monkeypatch.setattr(names, "WEIGHTS", tmp_path)
+    assert cli("model.ship", run, "new").status == 0
+    assert {tensor.dtype for tensor in checkpoints.read_tensors(tmp_path / "new.safetensors").values()} == {torch.half}
+    assert model.load("new")(pan(1, 0)) == pytest.approx(expected(pan(1, 0)), abs=0.02)

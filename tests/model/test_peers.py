@@ -8,7 +8,7 @@ import torch
 import model
 from benchmark.data import store
 from model.network.ptlflow_model import PtlflowModel
-from multiorder.errors import InputError
+from multiorder.errors import InputError, UnavailableError
 
 RAFT_SMALL = store.folder().absolute() / "weights" / "raft-small.pth"
 
@@ -55,6 +55,33 @@ def test_official_weights_that_cannot_be_had_name_their_command(tmp_path, serve,
     monkeypatch.setenv("TORCH_HOME", str(tmp_path))
     peer = PtlflowModel("raft")
     peer.network.pretrained_checkpoints = {"sintel": f"{serve(tmp_path).url}/raft-sintel-fb44381e.ckpt"}
-    with pytest.raises(InputError, match="curl -L"):
+    with pytest.raises(UnavailableError, match="curl -L"):
         peer.load_weights()
     assert not Path(tmp_path, "hub").exists()
+
+
+def test_a_checkpoints_hyper_parameters_are_applied_and_memflow_forgets_other_clips(tmp_path, pan):
+    weights = PtlflowModel("memflow").network.state_dict()
+    torch.save({"state_dict": weights, "hyper_parameters": {"train_size": [368, 496]}}, tmp_path / "a.ckpt")
+    peer = model.load(f"memflow:{tmp_path / 'a.ckpt'}")
+    peer.network.network.decoder_depth = 2
+    assert list(peer.network.network.train_size) == [368, 496]
+    first = peer(pan(1, 0, frames=4))
+    peer(pan(0, 3, frames=4, width=160))
+    assert (peer(pan(1, 0, frames=4)) == first).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "shown", "field"),
+    [("memfof", {"backbone_weights": None, "dim": 32}, [6, 7, 8], 0), ("streamflow", {}, [6, 7, 8, 9], 1)],
+)
+@torch.no_grad()
+def test_networks_of_several_frames_report_the_middle_pair(name, options, shown, field):
+    peer, clip = PtlflowModel(name, iters=1, **options).eval(), torch.rand(1, 16, 3, 128, 128)
+    expected = peer.network({"images": clip[:, shown].flip(2)})["flows"][:, field]
+    assert torch.equal(peer(clip)[-1].nan_to_num(), expected.nan_to_num())
+
+
+def test_splatflow_says_what_it_needs():
+    with pytest.raises(InputError, match="CUDA GPU and cupy"):
+        PtlflowModel("splatflow").eval()(torch.rand(1, 3, 3, 128, 128))

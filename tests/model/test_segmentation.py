@@ -69,3 +69,21 @@ def test_a_video_gets_masks_an_overlay_and_an_affinity_map(davis, cli, tmp_path)
     assert {path.name for path in tmp_path.glob("masks/*.mp4")} == {"overlay.mp4", "affinity.mp4"}
     assert len(list(tmp_path.glob("masks/*.png"))) == 16
     assert np.asarray(Image.open(tmp_path / "masks/frame_0007.png")).max() == 1
+
+
+def test_void_pixels_are_left_out_in_any_of_davis_folders(davis, cli, tmp_path):
+    def scored(out):
+        assert cli(f"model.segment DAVIS --objects 2 --out {out}").status == 0
+        return json.loads((tmp_path / out / "iou.json").read_text())["means"]["DAVIS"][0]
+
+    grey = scored("grey")
+    for path in tmp_path.glob("DAVIS/Annotations/480p/squares/*.png"):
+        numbers = np.array(Image.open(path)) // 255
+        numbers[:, :20] = 255
+        mask = Image.fromarray(numbers)
+        mask.putpalette([*range(256)] * 3)
+        mask.save(path)
+    annotations = (tmp_path / "DAVIS/Annotations").rename(tmp_path / "DAVIS/Annotations_unsupervised")
+    for folder in (annotations, tmp_path / "DAVIS/JPEGImages"):
+        (folder / "480p").rename(folder / "Full-Resolution")
+    assert scored("void") == pytest.approx(grey, abs=0.02)

@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -12,28 +14,34 @@ import model
 from generators.dataset import Dataset
 from generators.generate import generate
 from generators.stimuli.painter import StimulusSettings
+from model.network import factory
+from model.training.batches import Batches
+from model.training.objectives import objective
 from model.training.optimiser import orthogonalise
-from model.training.sources import Stored
-from model.weights import checkpoints
+from model.training.painted import PAINTED
+from model.training.recipe import Recipe
+from model.training.sample import Request
+from model.training.stored import Stored
+from model.weights import checkpoints, names
 
 pytestmark = pytest.mark.slow
 QUICK = "model.train --network first-order@narrow --crop 32 --batch 2"
 
 
 def test_training_learns_and_a_killed_run_ends_with_the_same_weights(cli, tmp_path):
-    line = f"{QUICK} --data gratings --steps 80 --batch 6 --out"
+    line = f"{QUICK} --data gratings --steps 160 --batch 6 --out"
     command = [sys.executable, "-m", *line.split()]
     cli(line, "plain")
     with subprocess.Popen([*command, tmp_path / "killed"]) as run:
         while run.poll() is None and not (tmp_path / "killed/state.safetensors").exists():
             time.sleep(0.02)
         run.kill()
-    assert checkpoints.read(tmp_path / "killed/state.safetensors")[1]["step"] < 80
+    assert checkpoints.read(tmp_path / "killed/state.safetensors")[1]["step"] < 160
     cli(line, "killed")
     plain, killed = (checkpoints.read_tensors(tmp_path / name / "weights.safetensors") for name in ("plain", "killed"))
     assert all(torch.equal(plain[name], killed[name]) for name in plain)
     errors = [point["validation_error"] for point in json.loads((tmp_path / "plain/history.json").read_text())]
-    assert min(errors) < 0.75 * errors[0]
+    assert min(errors) < 0.5 * errors[0]
 
 
 def test_muons_update_has_singular_values_near_one():
@@ -46,7 +54,7 @@ def test_turned_mirrored_and_reversed_samples_keep_true_labels(tmp_path):
     generate(StimulusSettings(stimuli="gratings", size=(64, 48), speed=(2, 2)), tmp_path, 3)
     source, rng = Stored(Dataset(tmp_path)), np.random.default_rng(0)
     for _ in range(24):
-        sample = source.draw(rng, 40, validation=False)
+        sample = source.draw(rng, Request(40, 16))
         now, after = sample.frames[7:9].astype(np.float32)
         grid = np.indices((40, 40), np.float32)[::-1].transpose(1, 2, 0)
         left = cv2.remap(after, grid + sample.flow, None, cv2.INTER_CUBIC) - now
@@ -70,10 +78,11 @@ def test_raft_trains_through_the_same_loop(cli, tmp_path, pan):
     assert np.isfinite(model.load(tmp_path / "run/weights.safetensors")(pan(1, 1))).all()
 
 
-def test_a_users_network_trains(cli, tmp_path):
-    (tmp_path / "mine.py").write_text(
+def test_a_users_network_trains_beside_their_own_model_py(cli, tmp_path):
+    (tmp_path / "mine.py").write_text("from model import Net as network")
+    (tmp_path / "model.py").write_text(
         "import torch\n"
-        "def network():\n"
+        "def Net():\n"
         "    return torch.nn.Sequential(torch.nn.Flatten(1, 2), torch.nn.Conv2d(48, 2, 3, padding=1))\n"
     )
     assert cli("model.train --network mine.py:network --steps 2 --batch 1 --crop 32 --out run").status == 0
@@ -87,7 +96,9 @@ def test_a_users_network_trains(cli, tmp_path):
         ("--data nothing", "unknown data"),
         ("--data layers=heavy", "not a number"),
         ("--data held-out", "testing alone"),
+        ("--data held-out/blur/scene_00000 --teacher ours", "testing alone"),
         ("--start ours", "another network"),
+        ("--freeze", "--start"),
         ("--steps 0", "steps"),
         ("--device abacus", "abacus"),
     ],
@@ -101,3 +112,86 @@ def test_a_bad_recipe_writes_nothing(options, cause, cli, tmp_path):
 def test_another_recipe_cannot_take_a_runs_folder(cli):
     assert cli(f"{QUICK} --steps 1 --out run").status == 0
     assert cli(f"{QUICK} --steps 2 --out run").refused("another run", "steps")
+
+
+def test_the_three_parts_train_apart_and_join(cli, tmp_path, pan):
+    common = "model.train --steps 2 --batch 1 --crop 48 --data clutter"
+    assert cli(f"{common} --network fine --out fine").status == 0
+    assert cli(f"{common} --start dual-non-diffuse --start fine/weights.safetensors --freeze --out all").status == 0
+    joined = checkpoints.read_tensors(tmp_path / "all/weights.safetensors")
+    for part in (names.shipped()["dual-non-diffuse"], tmp_path / "fine/weights.safetensors"):
+        assert all(torch.equal(tensor.float(), joined[name]) for name, tensor in checkpoints.read_tensors(part).items())
+    assert model.load(tmp_path / "all/weights.safetensors").gate(pan(1, 0)).shape == (96, 128)
+
+
+@pytest.mark.parametrize("crop", [33, 50, 59, 97])
+def test_any_crop_trains(crop):
+    for name in ("first-order@narrow", "fine", "gated@narrow"):
+        trainee = objective(factory.build(factory.describe(name)))
+        batch = Batches(Recipe(crop=crop, batch=1, curriculum=False), [(PAINTED["clutter"], 1)], trainee.request)[0]
+        assert trainee.loss(trainee(batch.frames, batch.cue_conflict), batch).isfinite()
+
+
+@pytest.mark.parametrize(
+    "options", ["--stimuli gabor", "--stimuli contrast-modulated", "--stimuli layers --split test"]
+)
+def test_data_for_testing_is_refused(options, cli, tmp_path):
+    cli(f"generators {options} --size 32 --frames 4 --scenes 1 --out d")
+    for data in ("d", f"d/{Dataset(tmp_path / 'd').variants[0]}"):
+        assert cli(f"{QUICK} --data {data} --steps 1 --out run").refused("testing alone")
+
+
+def test_a_name_that_is_both_a_family_and_a_folder_is_refused(cli):
+    cli("generators --stimuli layers --size 32 --frames 4 --scenes 1 --out shapes")
+    assert cli(f"{QUICK} --steps 1 --data shapes --out run").refused("painted:shapes", "./shapes")
+    assert cli(f"{QUICK} --steps 1 --data painted:shapes --data ./shapes --out run").status == 0
+
+
+def test_a_rerun_restores_moved_weights_and_refuses_replaced_data(cli, tmp_path):
+    make, line = (
+        "generators --stimuli layers --size 32 --frames 4 --scenes 2 --out d",
+        f"{QUICK} --steps 3 --data d --out run",
+    )
+    cli(make)
+    cli(line)
+    moved = (tmp_path / "run/weights.safetensors").rename(tmp_path / "moved.safetensors")
+    assert (tmp_path / cli(line).out.strip()).read_bytes() == moved.read_bytes()
+    shutil.rmtree(tmp_path / "d")
+    cli(f"{make} --seed 1")
+    assert cli(line).refused("have changed")
+
+
+def test_one_scene_is_validated_on_other_frames_and_unknown_flow_is_left_out(footage, cli, tmp_path):
+    for t, path in enumerate(sorted(footage.glob("frames/*"))):
+        cv2.imwrite(str(path), np.full((96, 128), t, np.uint8))
+    for path in footage.glob("flow/*"):
+        cv2.writeOpticalFlow(str(path), np.resize(np.float32([2, 0, 2, 0, 1e10, 1e10]), (96, 128, 2)))
+    source, rng = Stored(Dataset(footage)), np.random.default_rng(0)
+    trained, held = (
+        {level for _ in range(20) for level in np.unique(source.draw(rng, Request(32, 16, validation=kind)).frames)}
+        for kind in (False, True)
+    )
+    assert len(trained) == 4 and len(held) == 2 and not trained & held
+    assert cli(f"{QUICK} --steps 2 --no-curriculum --data mine --out run").status == 0
+    assert json.loads((tmp_path / "run/history.json").read_text())[0]["validation_error"] < 5
+
+
+def test_two_devices_train_under_one_slurm_task(start, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import os, pathlib, torch\n"
+        "class network(torch.nn.Conv2d):\n"
+        "    def __init__(self): super().__init__(3, 2, 1)\n"
+        "    def forward(self, clip):\n"
+        "        pathlib.Path(f'{os.getpid()}.pid').touch()\n"
+        "        return super().forward(clip[:, 7])\n"
+    )
+    slurm = {
+        "SLURM_NTASKS": "1",
+        "SLURM_JOB_NAME": "job",
+        "SLURM_PROCID": "0",
+        "SLURM_LOCALID": "0",
+        "SLURM_NODEID": "0",
+    }
+    line = "model.train --network mine.py:network --steps 2 --batch 1 --crop 32 --device cpu --devices 2 --out run"
+    run = start(line, env=os.environ | slurm)
+    assert run.communicate() and run.returncode == 0 and len(list(tmp_path.glob("*.pid"))) == 2

@@ -41,14 +41,21 @@ class Drift:
 
         def painter(picture: Picture) -> Callable[[], np.ndarray]:
             def paint() -> np.ndarray:
-                contrast = np.stack([picture(t) for t in range(self.canvas.frames)]).clip(-1, 1)
-                return np.asarray((128.5 + 127 * contrast).astype(np.uint8)[..., None].repeat(3, axis=3))
+                return grey_frames(self.canvas, picture)
 
             return paint
 
         variants = {name: painter(picture) for name, picture in pictures.items()}
         record = {"velocity": velocity.tolist(), "probe": self.canvas.centre.tolist(), **parameters}
         return Stimulus(self.canvas, (Layer(paths.poses(self.canvas, 0, path)),), variants, record)
+
+
+def grey_frames(canvas: Canvas, picture: Picture) -> np.ndarray:
+    """Paint each frame's contrast about mid-grey: ``uint8`` RGB ``(T, H, W, 3)``."""
+    frames = np.empty((canvas.frames, canvas.height, canvas.width, 3), np.uint8)
+    for t, frame in enumerate(frames):
+        frame[:] = (128.5 + 127 * picture(t).clip(-1, 1)).astype(np.uint8)[..., None]
+    return frames
 
 
 def wave(position: np.ndarray, wavelength: float, phase: float = 0) -> np.ndarray:

@@ -25,6 +25,11 @@ PIXEL_NOISE = 0.04
 Modulation = Callable[[np.random.Generator, Carrier], Effect]
 
 
+def shrinkage(size: tuple[int, int]) -> float:
+    """The scale of the carrier, and of its default speeds, in frames of this size."""
+    return min(1.0, min(size) / FULL_SIDE)
+
+
 def second_order(
     rng: np.random.Generator,
     canvas: Canvas,
@@ -42,8 +47,8 @@ def second_order(
     which is drawn if not given. ``hard`` adds a panning ground, pixel noise and two rivals.
     ``depth`` is how much of the modulation shows, and ``size`` the carrier's longer side.
     """
-    scale = min(1.0, canvas.width / FULL_SIDE, canvas.height / FULL_SIDE)
-    drawn = paths.random_velocity(rng, rng.uniform(*canvas.speed) * scale)
+    scale = shrinkage((canvas.width, canvas.height))
+    drawn = paths.random_velocity(rng, rng.uniform(*canvas.speed))
     velocity = drawn if velocity is None else velocity
     carriers = [_carrier(rng, canvas, scale, canvas.centre, velocity, depth, size)]
     _keep_inside(canvas, carriers[0])
@@ -54,7 +59,7 @@ def second_order(
     if hard:
         bearing = paths.random_velocity(rng, 150 * scale)
         for side in (1, -1):
-            heading = paths.random_velocity(rng, rng.uniform(*canvas.speed) * scale)
+            heading = paths.random_velocity(rng, rng.uniform(*canvas.speed))
             start = canvas.centre + side * bearing + rng.normal(0, 8 * scale, 2)
             carriers.insert(0, _carrier(rng, canvas, scale, start, heading, depth, size))
     scene = _Scene(canvas, ground, carriers, hard)

@@ -35,10 +35,13 @@ def gratings(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
     background = Layer(paths.poses(canvas, 0, paths.markov_path(rng, canvas, speed * normal, 0)))
 
     def paint() -> np.ndarray:
-        t, y, x = np.indices((canvas.frames, canvas.height, canvas.width), sparse=True)
-        cycles = (x * normal[0] + y * normal[1]).astype(np.float32) - (speed * t).astype(np.float32)
-        wave = np.sin(cycles * np.float32(2 * np.pi / wavelength) + np.float32(phase))
-        return np.asarray((128 + np.float32(127 * contrast) * wave).astype(np.uint8)[..., None].repeat(3, axis=3))
+        y, x = np.indices((canvas.height, canvas.width), sparse=True)
+        along = (x * normal[0] + y * normal[1]).astype(np.float32)
+        frames = np.empty((canvas.frames, canvas.height, canvas.width, 3), np.uint8)
+        for t, frame in enumerate(frames):
+            wave = np.sin((along - np.float32(speed * t)) * np.float32(2 * np.pi / wavelength) + np.float32(phase))
+            cv2.cvtColor((128 + np.float32(127 * contrast) * wave).astype(np.uint8), cv2.COLOR_GRAY2RGB, frame)
+        return frames
 
     return Stimulus(canvas, (background,), {"gratings": paint}, {"wavelength": wavelength, "contrast": contrast})
 

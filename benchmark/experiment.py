@@ -10,7 +10,7 @@ from multiorder import command
 
 def main(
     out: Annotated[Path, Option(help="A new folder.")],
-    suite: str = "second-order",
+    suite: Annotated[str, Option(help="A suite, a dataset's folder, or a folder of your clips.")] = "second-order",
     scenes: Annotated[int | None, Option(min=1, help="Show only the first so many.")] = None,
     flips: Annotated[int, Option(help="1, 2 or 4: how many mirror images of each clip are shown.")] = 4,
     practice: Annotated[int, Option(min=0, max=100, help="Trials of plain motion, with feedback.")] = 8,

@@ -11,7 +11,7 @@ from multiorder import command
 
 def main(
     out: Annotated[Path, Option(help="A new folder.")],
-    suite: str = "second-order",
+    suite: Annotated[str, Option(help="A suite, a dataset's folder, or a folder of your clips.")] = "second-order",
     whole_frame: Annotated[bool, Option("--whole-frame", help="Second-order clips at 1024×1024.")] = False,
 ) -> None:
     """Export a suite's clips as PNG files, with an empty predictions file for them."""
@@ -19,7 +19,7 @@ def main(
 
     export(probed_suite(suite, whole_frame), out)
     table = shlex.quote(str(out / "predictions.csv"))
-    print(f"Fill in u and v, then run: python -m benchmark.score --suite {suite} --predictions {table}")
+    print(f"Fill in u and v, then run: python -m benchmark.score --suite {shlex.quote(suite)} --predictions {table}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from multiorder import command
+from multiorder import command, options
 
 
 def main(
@@ -15,11 +15,13 @@ def main(
         "dual-non-diffuse",
     ],
     out: Annotated[Path, Option(help="A new folder, for the figures and physiology.json.")] = Path("runs/physiology"),
+    format_: options.FigureFormat = options.Format.png,
+    device: options.Device = None,
 ) -> None:
     """Record a model's units: receptive fields, pattern cells, spectral slant and second-order tuning."""
     from benchmark.lab.recording import run
 
-    print(*run(model, compare, out), sep="\n")
+    print(*run(model, compare, out, format_, device), sep="\n")
     command.notice(f"The figures are in {out}")
 
 

@@ -27,7 +27,8 @@ def main(
         str | None,
         Option(
             help="Paint clips: second-order, second-order-hard, second-order-novel, shapes, gratings, layers, "
-            "reverse-phi, missing-fundamental, gabor-array, diamond, barber-pole, gabor or contrast-modulated."
+            "reverse-phi, missing-fundamental, gabor-array, diamond, barber-pole, gabor, plaid, random-dots, "
+            "contrast-modulated, or your own my_file.py:function."
         ),
     ] = None,
     out: Annotated[
@@ -37,7 +38,9 @@ def main(
     seed: int = 0,
     size: Annotated[str | None, Option(help="Pixels: 512, or 640x360.")] = None,
     frames: Annotated[int | None, Option(help="Frames in each scene.")] = None,
-    speed: Annotated[str | None, Option(help="Initial speeds in pixels a frame: 4, or 0.5-9.")] = None,
+    speed: Annotated[
+        str | None, Option(help="Initial speeds in pixels a frame: 4, or 0.5-9. Stimuli take 4deg/s or 8Hz too.")
+    ] = None,
     split: Annotated[str, Option(help="train, validation or test. Splits share no asset.")] = "train",
     preset: Annotated[
         str | None,
@@ -50,8 +53,13 @@ def main(
         Option(help="sketch, draft, standard or paper. The default is standard; sketch for the training preset."),
     ] = None,
     set_: Annotated[
-        list[str], Option("--set", help="A stimulus parameter, such as depth=0.5.", show_default=False)
+        list[str],
+        Option(
+            "--set", help="A stimulus parameter, such as depth=0.5, size=2deg or wavelength=1cpd.", show_default=False
+        ),
     ] = [],
+    pixels_per_degree: options.PixelsPerDegree = None,
+    frame_rate: options.FrameRate = None,
     meshes: Annotated[Path | None, Option(help="A folder of OBJ or GLB files.")] = None,
     hdris: Annotated[Path | None, Option(help="A folder of EXR or HDR panoramas.")] = None,
     photos: Annotated[Path | None, Option(help="A folder of photographs.")] = None,
@@ -74,25 +82,30 @@ def main(
     from generators.stimuli.painter import StimulusSettings
 
     shared: dict[str, Any] = {"seed": seed, "split": split, "frames": frames}
-    shared |= {
-        "size": None if size is None else options.size(size),
-        "speed": None if speed is None else options.speed(speed),
-    }
+    shared["size"] = None if size is None else options.size(size)
+    display = options.display(pixels_per_degree, frame_rate)
     settings: SceneSettings | StimulusSettings
     if stimuli:
-        settings = StimulusSettings(stimuli=stimuli, parameters=options.numbers(set_), **shared)
+        texts = options.assignments(set_) | ({"speed": speed} if speed else {})
+        settings = StimulusSettings.from_text(stimuli, texts, display, **shared)
     else:
         variants = choose(MATERIAL_SETS, materials, "materials") if materials else tuple(sorted(set(material)))
+        shared["speed"] = speed and tuple(display.convert("speed", end) for end in options.speed(speed))
         settings = SceneSettings(variants=variants, preset=preset or "paper", quality=quality or "", **shared)
     part = options.shard(shard)
 
     inside = container.INSIDE in os.environ
-    out = out or (Path(container.DATA) if inside else Path("datasets", stimuli or materials or "-".join(material)))
+    kind = (stimuli or materials or "-".join(material)).rpartition(":")[2]
+    out = out or (Path(container.DATA) if inside else Path("datasets", kind))
     if in_container:
+        if ".py:" in (stimuli or ""):
+            raise InputError("your own stimuli need your own libraries, which the image lacks; leave out --container")
         if scheduler:
             raise InputError("--container runs on this machine alone; for a cluster, start Dask workers in the image")
         passed = {
-            name.rstrip("_"): value for name, value in context.params.items() if name not in ("in_container", "image")
+            name.rstrip("_").replace("_", "-"): value
+            for name, value in context.params.items()
+            if name not in ("in_container", "image")
         }
         raise Exit(container.run_in_container(image, passed | {"out": out}))
     if inside:

@@ -14,9 +14,10 @@ from generators.scenes.settings import SceneSettings
 from generators.stimuli.painter import Painter, StimulusSettings
 from generators.storage import layout
 from generators.storage.staging import commit_scene
-from multiorder import run_folder
+from multiorder import run_folder, user_code
 from multiorder.child import ChildError, Report
 from multiorder.command import notice, progress_bar
+from multiorder.download import sha256
 from multiorder.errors import InputError, require_extra, require_range
 
 MAX_SCENES = 100_000
@@ -73,6 +74,8 @@ def generate(
         identity["version"] = settings.version
     if isinstance(settings, StimulusSettings) and settings.stimuli not in layout.IMPLIED_VARIANTS:
         identity["variants"] = list(settings.draw(0, assets.photos).variants)
+    if isinstance(settings, StimulusSettings) and (located := user_code.locate(settings.stimuli)):
+        identity |= {"stimuli": f"{located[0].name}:{located[1]}", run_folder.INPUTS: sha256(located[0])}
     run_folder.check(manifest, identity)
     wanted = range(shard[0], scenes, shard[1])
     missing = [i for i in wanted if not layout.scene_record(root, layout.scene_name(i)).exists()]

@@ -25,6 +25,8 @@ def submit(
     saw_second_order: Annotated[Answer, Option(case_sensitive=False, help="Whether that held second-order stimuli.")],
     name: Annotated[str | None, Option(help="The name to show; by default, the model's in the result.")] = None,
     model: Annotated[str | None, Option(help="Which of the file's models, if it has several.")] = None,
+    suite: Annotated[list[str], Option(help="Which of the file's suites; by default all.", show_default=False)] = [],
+    description: Annotated[str | None, Option(help="A sentence on what the model is.")] = None,
     code: Annotated[str | None, Option(help="A link to the model's code.")] = None,
     frames: Annotated[int | None, Option(help="How many frames the model uses.")] = None,
     parameters: Annotated[int | None, Option(help="How many parameters it has.")] = None,
@@ -35,8 +37,8 @@ def submit(
     from leaderboard import submission
 
     stated = {"training_data": training_data, "saw_second_order": saw_second_order is Answer.yes}
-    stated |= {"code": code, "frames": frames, "parameters": parameters}
-    results = submission.of_one_model(read_results(result), model)
+    stated |= {"description": description, "code": code, "frames": frames, "parameters": parameters}
+    results = submission.of_one_model(read_results(result), model, suite)
     print(*submission.submit([submission.as_entry(one, name, **stated) for one in results], entries), sep="\n")
 
 
@@ -47,11 +49,16 @@ def check(entries: Entries = ENTRIES) -> None:
     print(f"{len(check_folder(entries))} entries are sound")
 
 
-def build(out: Annotated[Path, Option(help="A new folder.")], entries: Entries = ENTRIES) -> None:
+def build(
+    out: Annotated[Path, Option(help="A new folder, or an earlier build, which is replaced.")],
+    entries: Entries = ENTRIES,
+    repository: Annotated[str | None, Option(help="The repository's web address; by default git's origin.")] = None,
+    manual: Annotated[bool, Option(help="Add the manual, and the reference of the Python interface.")] = True,
+) -> None:
     """Check the entries, and write the site."""
     from leaderboard import site
 
-    print(f"{out / 'index.html'}: {site.build(entries, out)} entries")
+    print(f"{out / 'index.html'}: {site.build(entries, out, repository, manual)} entries")
 
 
 def rerun(entry: Path, model: Annotated[str, Option(help="As for benchmark.score.")]) -> None:

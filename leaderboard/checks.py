@@ -13,6 +13,7 @@ from benchmark.results import HEADLINE, Scores
 from benchmark.scoring import ORIGINAL, PUBLISHED
 from benchmark.suites import SUITES
 from benchmark.suites.probed import ProbedSuite
+from leaderboard import marks, names
 from leaderboard.entry import Entry, read_entry
 from multiorder.errors import InputError, choose
 
@@ -53,10 +54,12 @@ def check_entry(entry: Entry, source: object) -> Checked:
         vectors = experiment.published(str(entry.published), f"published model in {source}:")
     else:
         raise InputError(f"{source}: only the authors' predictions on {ORIGINAL} go by {PUBLISHED}NAME, and they do")
-    judged = suite.evaluate(vectors)
+    judged = suite.evaluate(vectors, bool(entry.provenance.fitted))
     scores = judged.scores()
     for metric in dict.fromkeys([*HEADLINE, *entry.summary]):
         claimed, found = entry.summary.get(metric), scores.summary.get(metric)
+        if claimed is None and any(group.get(metric) is None for group in scores.groups.values()):
+            continue  # In version 0.1, one undefined group left the mean undefined.
         if (claimed is None) != (found is None) or not math.isclose(claimed or 0, found or 0, abs_tol=TOLERANCE):
             raise InputError(f"{source} claims {metric} = {claimed}, but its vectors give {found}")
     # Only these intervals are shown, and a thousand entries' worth of the rest would fill the memory.
@@ -74,7 +77,7 @@ def check_folder(folder: Path) -> list[Checked]:
     """Check every entry, and name all that are at fault."""
     if not folder.is_dir():
         raise InputError(f"there is no folder {folder}; run this in a checkout, or pass --entries")
-    checked, faults = [], []
+    checked, faults, confirmed = [], [], marks.read(folder)
     first_of: dict[tuple[str, str], Path] = {}
     for path in entry_files(folder):
         try:
@@ -82,8 +85,10 @@ def check_folder(folder: Path) -> list[Checked]:
             if (first := first_of.setdefault((entry.slug, entry.suite), path)) != path:
                 raise InputError(f"{path} and {first} are both entries of {entry.name!r} on {entry.suite}")
             checked.append(check_entry(entry, path))
+            if entry.file_name in confirmed and not marks.holds(entry, confirmed):
+                raise InputError(f"{path} has changed since it was confirmed. Rerun it, or take it out of {marks.LIST}")
         except InputError as error:
             faults.append(str(error))
-    if faults:
+    if faults := faults + names.faults([one.entry for one in checked], confirmed):
         raise InputError("\n".join(faults))
     return checked

@@ -35,6 +35,8 @@ class Entry(BaseModel):
     suite: str
     training_data: Annotated[str, _text(1000)]
     saw_second_order: bool
+    description: Annotated[str, _text(300)] | None = None
+    """A sentence on what the model is."""
     code: Annotated[str, Field(pattern=r"^https?://\S+$", max_length=500)] | None = None
     frames: Annotated[int, Field(ge=1, le=10_000)] | None = None
     parameters: Annotated[int, Field(ge=0, le=10**15)] | None = None
@@ -58,7 +60,12 @@ class Entry(BaseModel):
 
     @property
     def fingerprint(self) -> str:
-        """Stands for the name, the suite and the vectors, however the file is laid out."""
+        """Stands for all that the entry says, however its file is laid out."""
+        return hashlib.sha256(json.dumps(self.model_dump(exclude_defaults=True), sort_keys=True).encode()).hexdigest()
+
+    @property
+    def vectors_fingerprint(self) -> str:
+        """Stands for the name, the suite and the vectors alone. Lists of reruns from version 0.1 hold these."""
         content = json.dumps([self.slug, self.suite, self.predictions], sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()
 

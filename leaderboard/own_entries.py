@@ -7,25 +7,46 @@ from pathlib import Path
 import model
 from benchmark.adapters.classical import CLASSICAL
 from benchmark.data import second_order as experiment
-from benchmark.lab.material_experiment import MATERIALS, Budget
-from benchmark.results import Result, read_results
+from benchmark.lab.material_experiment import MATERIALS, Budget, follows_luminance
 from benchmark.scoring import ORIGINAL, PUBLISHED, score
-from leaderboard import reruns
+from leaderboard import flow_tiles
 from leaderboard.checks import entry_files
 from leaderboard.entry import read_entry
 from leaderboard.submission import as_entry, submit
 
-MAIN = ("second-order",)
+MAIN = ("second-order", "human-likeness")
 OFFLINE = (*MAIN, "second-order-hard", "kitti-sample")
 ALL_OFFLINE = (*OFFLINE, "second-order-novel", "second-order-novel-moving")
-MIX = "Painted layers (matte, glass and metal), shapes, gratings, and Kubric scenes of both materials"
-ARMS = {
-    "dual": ("dual-{}", 16),
-    "first-order": ("first-order-{}", 6),
-    "raft": ("RAFT, briefly trained here on {}", 2),
-    "gmflow": ("GMFlow, briefly trained here on {}", 2),
+OURS = "Painted layers (matte, glass, metal and cloudy sheets), shapes, gratings, and non-diffuse Kubric scenes"
+BASELINES = {
+    "farneback": ("OpenCV's optical flow by polynomial expansion (Farnebäck, 2003).", 2),
+    "dis": ("OpenCV's dense inverse search (Kroeger and colleagues, 2016): fast, classical optical flow.", 2),
+    "change-centroid": (
+        "A deliberate shortcut, and no model of vision: it follows the centre of all the pixels that changed. "
+        "It shows what a still ground gives away.",
+        3,
+    ),
+    "filter-rectify-flow": ("The classical account of second-order vision: optical flow on the rectified change.", 3),
+    "slow-prior": ("The ideal observer of Weiss, Simoncelli and Adelson (2002), with a prior for slow motion.", 2),
+    "ffv1mt": ("The feed-forward V1-MT model of Solari and colleagues (2015), written from their paper.", 5),
 }
-"""The name of each one's entry, and the frames that it uses."""
+"""A sentence on each, and the frames that it uses."""
+NETWORKS = {
+    "dual": "The two-channel V1-MT model",
+    "first-order": "The V1-MT model with the luminance channel alone",
+    "raft": "RAFT, an optical-flow network",
+    "gmflow": "GMFlow, an optical-flow network",
+    "videoflow": "VideoFlow, an optical-flow network that sees several frames",
+    "farneback": "Farnebäck's classical optical flow",
+    "ffv1mt": "The feed-forward V1-MT model of Solari and colleagues",
+}
+TRAININGS = {
+    "non-diffuse": "trained on glass and metal",
+    "diffuse": "trained on matte scenes",
+    "final": "in its final training",
+    "sintel": "with its Sintel weights",
+    "original": "with its own weights",
+}
 
 
 @dataclass(frozen=True)
@@ -33,62 +54,82 @@ class OwnModel:
     """A model, and the suites that it is run on without the internet."""
 
     name: str
-    model: str
+    description: str
     training_data: str
-    frames: int | None
+    frames: int
     suites: tuple[str, ...]
+    weights: str = ""
+    """What ``--model`` takes, if not the name."""
     online: bool = False
     """Its weights have to be downloaded."""
 
+    @property
+    def model(self) -> str:
+        """What ``--model`` takes."""
+        return self.weights or self.name
+
+
+def _sentence(name: str) -> str:
+    """What ``NETWORK-TRAINING`` is, without the full stop."""
+    network = next(known for known in NETWORKS if name.startswith(known))
+    return ", ".join(filter(None, [NETWORKS[network], TRAININGS.get(name.removeprefix(f"{network}-"))]))
+
 
 def roster(experiment_folder: Path) -> Iterator[OwnModel]:
-    """Every model of the project's. Those that ``benchmark.materials`` trained are in its folder."""
-    yield OwnModel("ours", "ours", f"{MIX}; then also noisy layers and line drawings", 16, ALL_OFFLINE)
-    yield OwnModel("first-order", "first-order", MIX, 6, (*MAIN, "kitti-sample"))
+    """Every model of the project's. RAFT and GMFlow, as ``benchmark.materials`` trained them, are in its folder."""
+    ours = "The two-channel V1-MT model, with a fine stage for luminance and a gate that chooses between them."
+    yield OwnModel("ours", ours, OURS, 16, ALL_OFFLINE)
+    observer = (
+        "The weights of ours, seen through a prior for slow motion, spatial summation and a suppressive surround."
+    )
+    yield OwnModel("observer", observer, OURS, 16, OFFLINE)
+    mix = "Painted layers (matte, glass and metal), shapes, gratings, and Kubric scenes of both materials"
+    yield OwnModel("first-order", f"{NETWORKS['first-order']}.", mix, 6, OFFLINE)
     for material in MATERIALS:
         scenes = f"{Budget.scenes} {material} Kubric scenes, in the material experiment"
-        for network, (title, frames) in ARMS.items():
+        for network, frames in (("dual", 16), ("first-order", 6)):
+            name = f"{network}-{material}"
+            yield OwnModel(name, f"{_sentence(name)}, small and briefly.", scenes, frames, OFFLINE)
+        for network, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):
             weights = experiment_folder / f"{network}-{material}-seed0" / "weights.safetensors"
-            if weights.with_name("result.json").exists():
-                yield OwnModel(title.format(material), str(weights), scenes, frames, MAIN)
-    for name in CLASSICAL:
-        yield OwnModel(name, name, "None", 2 if name in ("farneback", "dis") else 3, ALL_OFFLINE)
+            if follows_luminance(weights.parent):
+                sentence = f"{_sentence(f'{network}-{material}')}, small and briefly."
+                yield OwnModel(f"{title}, trained here on {material}", sentence, scenes, 2, MAIN[:1], str(weights))
+    for name, (sentence, frames) in BASELINES.items():
+        yield OwnModel(name, sentence, "None", frames, ALL_OFFLINE)
     for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):
-        yield OwnModel(
-            f"{title}, official weights", f"{peer}:sintel", "Its authors' Sintel checkpoint", 2, OFFLINE, True
-        )
+        sentence, data = f"{_sentence(f'{peer}-sintel')}.", "Its authors' Sintel checkpoint"
+        yield OwnModel(f"{title}, official weights", sentence, data, 2, OFFLINE, f"{peer}:sintel", online=True)
 
 
 def populate(folder: Path, experiment_folder: Path, online: bool) -> Iterator[Path]:
     """Make whichever of the project's entries ``folder`` lacks, and yield their files."""
     held = {(entry.name, entry.suite) for entry in map(read_entry, entry_files(folder))}
-    if theirs := [PUBLISHED + name for name in experiment.PUBLISHED if (PUBLISHED + name, ORIGINAL) not in held]:
-        said = "As in Sun, Chen, Yang, Li and Nishida, Nature Machine Intelligence, 2025"
-        yield from submit(
-            (as_entry(r, training_data=said, saw_second_order=False) for r in score(theirs, [ORIGINAL])), folder
-        )
-    houses = [house for house in roster(experiment_folder) if online or not house.online]
+    said = "As in Sun, Chen, Yang, Li and Nishida, Nature Machine Intelligence, 2025"
+    for name in experiment.PUBLISHED:
+        if (PUBLISHED + name, ORIGINAL) not in held:
+            (result,), sentence = (
+                score([PUBLISHED + name], [ORIGINAL]),
+                f"{_sentence(name)}, as the paper's authors ran it.",
+            )
+            yield from submit(
+                [as_entry(result, description=sentence, training_data=said, saw_second_order=False)], folder
+            )
+    models = [own for own in roster(experiment_folder) if online or not own.online]
     for suite in (*ALL_OFFLINE, *[ORIGINAL] * online):
-        due = [house for house in houses if suite in (*house.suites, ORIGINAL) and (house.name, suite) not in held]
-        results = {house.model: found for house in due if (found := _stored(house, suite))}
-        if unscored := [house.model for house in due if house.model not in results]:
-            results |= {result.model: result for result in score(unscored, [suite], check=False)}
-        for house in due:
-            weights = () if house.model in CLASSICAL else model.load(house.model).network.parameters()
+        due = [own for own in models if suite in (*own.suites, ORIGINAL) and (own.name, suite) not in held]
+        results = score([own.model for own in due], [suite], check=False) if due else []
+        for own, result in zip(due, results, strict=True):
+            weights = () if own.model in CLASSICAL else model.load(own.model).network.parameters()
             entry = as_entry(
-                results[house.model],
-                house.name,
-                training_data=house.training_data,
+                result,
+                own.name,
+                description=own.description,
+                training_data=own.training_data,
                 saw_second_order=False,
-                frames=house.frames,
+                frames=own.frames,
                 parameters=sum(weight.numel() for weight in weights),
             )
-            yield from submit([entry], folder)
-            reruns.record(entry, folder)
-
-
-def _stored(house: OwnModel, suite: str) -> Result | None:
-    """The material experiment has scored the networks that it trained."""
-    path = Path(house.model).with_name("result.json")
-    scored = read_results(path) if house.model.endswith(".safetensors") else []
-    return next((result for result in scored if result.suite == suite), None)
+            yield from submit([entry], folder, confirm=True)
+            if suite == MAIN[0]:
+                flow_tiles.store(entry, own.model, folder)

@@ -6,9 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from benchmark.reporting.tables import metrics_of
+from benchmark.results import HEADLINE, HELD_OUT, LIKENESS
 from benchmark.suites import SUITES
 from benchmark.suites.probed import ProbedSuite
+from leaderboard import marks
 from leaderboard.checks import Checked, ranked_suite
+
+CONFIRMED = "run by a maintainer"
 
 
 @dataclass
@@ -21,6 +26,11 @@ class Place:
     """``None`` where the ranking metric is undefined."""
     level_with: list[int] = field(default_factory=list)
     """The neighbouring ranks from which it cannot be told apart."""
+
+    @property
+    def score(self) -> float:
+        """The ranking metric; NaN where it is undefined."""
+        return float(self.checked.resamples[0])
 
 
 @dataclass(frozen=True)
@@ -37,33 +47,46 @@ class Standings:
         """The metric that the table is ranked by."""
         return self.suite.ranking_metric
 
+    @property
+    def metrics(self) -> list[str]:
+        """Its columns."""
+        return metrics_of(
+            (place.checked.scores for place in (*self.naive, *self.exposed)), (*HEADLINE, LIKENESS, HELD_OUT)
+        )
 
-def standings(entries: Sequence[Checked], rerun: set[str]) -> list[Standings]:
+
+def standings(entries: Sequence[Checked], confirmed: dict[str, str]) -> list[Standings]:
     """A table for each suite that has entries."""
     tables = []
     for name in SUITES:
-        places = [Place(checked, _status(checked, rerun)) for checked in entries if checked.entry.suite == name]
+        places = [Place(checked, _status(checked, confirmed)) for checked in entries if checked.entry.suite == name]
         if places:
             classes = ([p for p in places if p.checked.entry.saw_second_order == saw] for saw in (False, True))
             tables.append(Standings(ranked_suite(name), *map(_ranked, classes)))
     return tables
 
 
-def _status(checked: Checked, rerun: set[str]) -> str:
+def _status(checked: Checked, confirmed: dict[str, str]) -> str:
     if checked.entry.published:
         return "the paper's authors'"
-    return "run by a maintainer" if checked.entry.fingerprint in rerun else "self-reported"
+    return CONFIRMED if marks.holds(checked.entry, confirmed) else "self-reported"
 
 
 def _ranked(places: list[Place]) -> list[Place]:
-    places = sorted(places, key=lambda place: -np.nan_to_num(place.checked.resamples[0], nan=-np.inf))
-    ranked = [place for place in places if np.isfinite(place.checked.resamples[0])]
-    for rank, place in enumerate(ranked, start=1):
-        place.rank = rank
-    for rank, (upper, lower) in enumerate(pairwise(ranked), start=1):
-        if not significantly_better(upper.checked.resamples, lower.checked.resamples):
-            upper.level_with.append(rank + 1)
-            lower.level_with.append(rank)
+    places = sorted(places, key=lambda place: -np.nan_to_num(place.score, nan=-np.inf))
+    ranked = [place for place in places if np.isfinite(place.score)]
+    for position, place in enumerate(ranked):
+        tied = position and f"{place.score:.3f}" == f"{ranked[position - 1].score:.3f}"  # As the tables show them.
+        place.rank = ranked[position - 1].rank if tied else position + 1
+    for upper, lower in pairwise(ranked):
+        if (
+            upper.rank
+            and lower.rank
+            and lower.rank != upper.rank
+            and not significantly_better(upper.checked.resamples, lower.checked.resamples)
+        ):
+            upper.level_with.append(lower.rank)
+            lower.level_with.append(upper.rank)
     return places
 
 

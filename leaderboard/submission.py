@@ -8,10 +8,11 @@ from filelock import FileLock
 
 from benchmark.results import Result
 from benchmark.scoring import PUBLISHED
+from leaderboard import marks, names
 from leaderboard.checks import check_entry, entry_files
 from leaderboard.entry import Entry, make_entry, read_entry
 from multiorder import atomic
-from multiorder.errors import InputError
+from multiorder.errors import InputError, choose
 
 
 def as_entry(result: Result, name: str | None = None, **statement: Any) -> Entry:
@@ -28,8 +29,11 @@ def as_entry(result: Result, name: str | None = None, **statement: Any) -> Entry
     )
 
 
-def of_one_model(results: Sequence[Result], model: str | None) -> list[Result]:
-    """One statement of training data cannot speak for several models."""
+def of_one_model(results: Sequence[Result], model: str | None, suites: Sequence[str] = ()) -> list[Result]:
+    """One model's results, on these ``suites`` or on all. One statement of training data cannot speak for several."""
+    for suite in suites:
+        choose(dict.fromkeys(result.suite for result in results), suite, "suite in the file:")
+    results = [result for result in results if result.suite in (suites or [result.suite])]
     models = list(dict.fromkeys(result.model for result in results))
     if not models:
         raise InputError("the file holds no results")
@@ -38,25 +42,31 @@ def of_one_model(results: Sequence[Result], model: str | None) -> list[Result]:
     return [result for result in results if result.model == (model or models[0])]
 
 
-def taken(folder: Path) -> dict[tuple[str, str], Path]:
-    """The file of each entry, by its slug and suite."""
-    return {(entry.slug, entry.suite): path for path in entry_files(folder) for entry in [read_entry(path)]}
+def submit(entries: Iterable[Entry], folder: Path, confirm: bool = False) -> list[Path]:
+    """Check the entries, then write them all or none. No file is ever replaced.
 
-
-def submit(entries: Iterable[Entry], folder: Path) -> list[Path]:
-    """Check the entries, then write them all or none. No file is ever replaced."""
+    A maintainer who ran the model may ``confirm`` them.
+    """
     entries = list(entries)
     for entry in entries:
         check_entry(entry, f"the result of {entry.name!r} on {entry.suite}")
+    if found := names.faults(entries, ()):
+        raise InputError(found[0])
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / entry.file_name for entry in entries]
     with FileLock(folder / ".submit.lock"):
-        held = taken(folder)
+        there = {path: read_entry(path) for path in entry_files(folder)}
+        held = {(entry.slug, entry.suite): path for path, entry in there.items()}
         for entry, path in zip(entries, paths, strict=True):
             if path.exists() or (entry.slug, entry.suite) in held:
-                there = held.get((entry.slug, entry.suite), path)
-                raise InputError(f"{entry.name!r} has an entry on {entry.suite} already, {there}; give another --name")
+                other = held.get((entry.slug, entry.suite), path)
+                raise InputError(f"{entry.name!r} has an entry on {entry.suite} already, {other}; give another --name")
             held[entry.slug, entry.suite] = path
+        confirmed = {*marks.read(folder), *(path.name for path in paths if confirm)}
+        if found := names.faults([*there.values(), *entries], confirmed):
+            raise InputError(found[0])
         for entry, path in zip(entries, paths, strict=True):
             atomic.write_text(path, entry.text())
+            if confirm:
+                marks.record(entry, folder)
     return paths

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from multiorder import command
+from multiorder import command, options
 
 
 def main(
@@ -16,7 +16,7 @@ def main(
         float | None, Option(min=1e-3, help="The speed of full colour; by default it fits the video.")
     ] = None,
     gate: Annotated[bool, Option("--gate", help="Also write the gate's maps: where luminance misleads.")] = False,
-    device: Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps. A CUDA GPU if there is one.")] = None,
+    device: options.Device = None,
 ) -> None:
     """Estimate the flow along a video."""
     from model import load

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from multiorder import command
+from multiorder import command, options
 from multiorder.errors import InputError
 
 
@@ -23,7 +23,7 @@ def main(
         tuple[int, int] | None, Option(metavar="X Y", help="Also film the graph's links from this pixel.")
     ] = None,
     model: Annotated[str, Option(help="ours, first-order, or a file from model.train.")] = "ours",
-    device: Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps. A CUDA GPU if there is one.")] = None,
+    device: options.Device = None,
 ) -> None:
     """Find the moving objects, by normalised cuts on the motion graph."""
     from model import load

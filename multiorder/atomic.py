@@ -46,18 +46,24 @@ def _exclusive(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def new_folder(path: Path) -> Iterator[Path]:
-    """Yield a scratch folder, whose contents become ``path`` on success. ``path`` must be new or empty."""
-    require_empty(path)
+def new_folder(path: Path, replace: bool = False) -> Iterator[Path]:
+    """Yield a scratch folder, whose contents become ``path`` on success.
+
+    ``path`` must be new or empty, unless what it holds under the same names is to be replaced.
+    """
+    check = _require_writable if replace else require_empty
+    check(path)
     with _exclusive(path) as scratch:
         shutil.rmtree(scratch, ignore_errors=True)  # What a killed run left.
         scratch.mkdir()
         try:
             yield scratch
-            require_empty(path)
+            check(path)
             if path.exists():
                 for entry in list(scratch.iterdir()):
-                    entry.rename(path / entry.name)
+                    if (path / entry.name).is_dir():
+                        (path / entry.name).rename(scratch / f".old-{entry.name}")
+                    entry.replace(path / entry.name)
             else:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 scratch.rename(path)

@@ -54,7 +54,8 @@ class Evaluator:
             "ground truth": self.evaluate(truth),
             "compressed truth": self.evaluate(metrics.compressed(truth)),
         }
-        return {name: row.scores() for name, row in rows.items() if row}
+        known = [name for name in rows if name == CEILING or np.isfinite(truth).all()]
+        return {name: row.scores() for name in known if (row := rows[name])}
 
     def _against(self, vectors: np.ndarray, human: np.ndarray | None) -> Resampled:
         def measure(rows: np.ndarray) -> metrics.Metrics:
@@ -66,5 +67,14 @@ class Evaluator:
         pooled = measure(np.arange(len(vectors)))
         if not self.probes.second_order:
             return Resampled(pooled, groups)
-        summary = {name: np.mean([group[name] for group in groups.values()], axis=0) for name in pooled}
+        summary = {
+            name: _mean_over_groups(name, np.array([group[name] for group in groups.values()])) for name in pooled
+        }
         return Resampled(summary, groups | {POOLED: pooled})
+
+
+def _mean_over_groups(metric: str, values: np.ndarray) -> np.ndarray:
+    """A model that is blind to one modulation has no correlation there, which must not void the others'."""
+    if not metric.startswith("r_"):
+        return np.asarray(values.mean(axis=0))
+    return np.where(np.isnan(values).all(axis=0), np.nan, np.nan_to_num(values).mean(axis=0))

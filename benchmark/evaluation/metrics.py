@@ -101,20 +101,7 @@ def turn(vectors: np.ndarray, reference: np.ndarray) -> np.ndarray:
 
 def angular_error(vectors: np.ndarray, reference: np.ndarray) -> np.ndarray:
     """In degrees. A vector of no length has no direction, and scores chance."""
-    return np.where(speed(vectors) * speed(reference) > 0, np.degrees(np.abs(turn(vectors, reference))), 90)
-
-
-def comparisons(
-    model: np.ndarray, truth: np.ndarray, human: np.ndarray | None
-) -> tuple[str, dict[str, tuple[np.ndarray, np.ndarray]]]:
-    """What a scatter plot sets ``model`` against, and each panel's x and y."""
-    other, name = (truth, "ground truth") if human is None else (human, "observers")
-    heading = np.degrees(np.arctan2(other[:, 1], other[:, 0]))
-    return name, {
-        "u and v, px/frame": (other.ravel(), model.ravel()),
-        "speed, px/frame": (speed(other), speed(model)),
-        "direction, degrees": (heading, heading + np.degrees(turn(model, other))),
-    }
+    return np.where(speed(vectors) * speed(reference) == 0, 90, np.degrees(np.abs(turn(vectors, reference))))
 
 
 def compute(model: np.ndarray, truth: np.ndarray, human: np.ndarray | None, weights: np.ndarray) -> Metrics:

@@ -1,10 +1,10 @@
 """Writes a suite as a matching experiment for people, after the paper's section 4.4.2."""
 
 import base64
+import hashlib
 import io
 import json
 import shutil
-import uuid
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,13 @@ from generators.stimuli import paths
 from multiorder import atomic
 from multiorder.command import progress_bar
 from multiorder.errors import InputError
-from multiorder.media.clips import crop_around
+from multiorder.media.clips import around_middle, crop_around, middle_frame
+from multiorder.media.levels import as_bytes
 
 SIDE, FRAMES = 400, 15
 """What the aperture shows of a clip, which is magnified to the paper's 600 display pixels."""
+USUAL_SPEEDS = (1.0, 12.0)
+"""Pixels a frame, for clips that come with no truth."""
 FLIPS = ((1, 1), (-1, -1), (-1, 1), (1, -1))
 
 
@@ -43,10 +46,11 @@ def export(
     atomic.require_empty(out)
     probes, library = suite.probes.first(scenes), jspsych.script(script)
     rng = np.random.default_rng(0)
-    typical = np.percentile(speed(suite.probes.truth), (10, 90))
+    speeds = speed(suite.probes.truth)
+    speeds = speeds[speeds > 0] if (speeds > 0).any() else np.array(USUAL_SPEEDS)
+    typical = np.percentile(speeds, (10, 90)).clip(1)
     drills = [paths.random_velocity(rng, rng.uniform(*typical)).round() for _ in range(practice)]
     design: dict[str, Any] = {
-        "id": uuid.uuid4().hex,
         "suite": suite.name,
         "suiteVersion": suite.version,
         "scenes": scenes,
@@ -54,9 +58,11 @@ def export(
         "keys": probes.keys,
         "flips": FLIPS[:flips],
         "practice": [velocity.tolist() for velocity in drills],
-        "fastest": 10 * np.ceil(0.15 * speed(suite.probes.truth).max()),
+        "fastest": 10 * np.ceil(0.15 * speeds.max()),
         "noise": _data_uri(brown_noise(rng)),
     }
+    # The same experiment, exported again, finds its observers' records.
+    design["id"] = hashlib.sha256(json.dumps(design | {"suite": Path(suite.name).name}).encode()).hexdigest()[:32]
     with atomic.new_folder(out) as folder, progress_bar("Exporting", len(probes.clips)) as advance:
         for file in Path(__file__).with_name("static").iterdir():
             shutil.copyfile(file, folder / file.name)
@@ -68,7 +74,8 @@ def export(
         for number, velocity in enumerate(drills):
             _write_clip(folder / "clips" / f"practice{number}.js", _pan(rng, velocity))
         for clip, members in probes.clips.items():
-            frames = suite.frames(clip)[:FRAMES]
+            whole = as_bytes(suite.frames(clip))
+            frames = whole[around_middle(len(whole), -middle_frame(FRAMES), FRAMES)]
             for member in members:
                 x, y = probes.places[member]
                 _write_clip(folder / "clips" / f"{member}.js", crop_around(frames, x, y, SIDE))

@@ -30,6 +30,8 @@ from multiorder.errors import InputError, choose, require_extra
 
 MATERIALS = MATERIAL_SETS["paired"]
 HELD_OUT_SCENES = 12
+TRAINED = 2.0
+"""The first-order error, in pixels, below which a network counts as trained: half that of zero flow."""
 
 
 @dataclass(frozen=True)
@@ -181,3 +183,9 @@ def _summarise(
     figures.save(figures.ranking(scores | ceiling, metric), out / "figure-5a.png")
     header = ["", "clips seen", metric, "by seed", "gain", "first-order error", "dual-non-diffuse minus this"]
     return Table(f"The material experiment on {suite.name}", header, rows)
+
+
+def follows_luminance(folder: Path) -> bool:
+    """Whether the run in ``folder`` has learned ordinary motion. Otherwise its second-order score says nothing."""
+    results = read_results(folder / "result.json") if (folder / "result.json").exists() else []
+    return any((one.groups.get("objects in diffuse", {}).get("epe_gt") or np.inf) < TRAINED for one in results)

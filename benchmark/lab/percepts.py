@@ -122,3 +122,24 @@ PERCEPTS: dict[str, tuple[str, Callable[[Predict], Finding]]] = {
     "barber pole": ("motion along the long side", barber_pole),
     "low contrast": ("slower motion", low_contrast),
 }
+EXAMPLES = {
+    "reverse phi": ("reverse-phi", "reverse_phi"),
+    "missing fundamental": ("missing-fundamental", "missing_fundamental"),
+    "global Gabor motion": ("gabor-array", "gabors"),
+    "plaids for Gabors": ("gabor-array", "plaids"),
+    "diamond, whole": ("diamond", "whole"),
+    "diamond, visible occluders": ("diamond", "visible"),
+    "diamond, invisible occluders": ("diamond", "invisible"),
+    "barber pole": ("barber-pole", "barber_pole"),
+    "low contrast": ("gabor", "gabor"),
+}
+
+
+def example(percept: str) -> tuple[np.ndarray, tuple[int, int], np.ndarray]:
+    """A clip of a percept's stimulus, a pixel (x, y) on it, and the physical velocity there."""
+    stimuli, variant = EXAMPLES[percept]
+    (trial,) = _trials(stimuli, 1, **({"contrast": 0.03} if percept == "low contrast" else {}))
+    middle, known = trial.canvas.middle, trial.parameters
+    places = known.get("sides", {middle: known.get("patches", [known["probe"]])})[middle]
+    x, y = map(round, places[len(places) // 2 + 2 * (len(places) > 9)][:2])
+    return trial.variants[variant](), (x, y), trial.flow(middle, middle + 1)[y, x]

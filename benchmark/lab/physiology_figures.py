@@ -74,3 +74,36 @@ def second_order(curves: dict[tuple[str, str, str], np.ndarray]) -> Figure:
         )
         axes.legend(loc="upper left")
     return figure
+
+
+def tuning_curves(
+    shown: dict[str, list[np.ndarray]], classes: dict[str, np.ndarray], curves: dict[tuple[str, str, str], np.ndarray]
+) -> Figure:
+    """Figures 2A and 5B: mean direction tuning, with each unit turned to its best direction for a luminance grating.
+
+    ``shown`` holds each population's curves for a Gabor and for a plaid.
+    """
+    panels = {
+        f"{stage}, {kind} cells ({chosen.sum()})": {
+            "grating": shown[stage][0][chosen],
+            "±30° plaid": shown[stage][1][chosen],
+        }
+        for stage, kind in ((next(iter(shown)), "component"), (list(shown)[-1], "pattern"))
+        if (chosen := classes[stage] == kind).any()
+    }
+    for (name, channel, order), units in curves.items():
+        if channel == "higher-order":
+            panels.setdefault(f"{literal(name)},\n{channel} channel", {})[order] = units
+    figure = Figure((3 * max(1, len(panels)), 3.8), layout="constrained")
+    angles = np.radians([*tuning.DIRECTIONS, 360])
+    for number, (title, kinds) in enumerate(panels.items(), start=1):
+        axes = figure.add_subplot(1, len(panels), number, projection="polar")
+        turned = (next(iter(kinds.values())).argmax(axis=1)[:, None] + np.arange(len(angles))) % len(tuning.DIRECTIONS)
+        for colour, (kind, units) in zip(PALETTE, kinds.items(), strict=False):
+            shares = np.take_along_axis(units / np.maximum(units.max(axis=1, keepdims=True), 1e-12), turned, axis=1)
+            axes.plot(angles, shares.mean(axis=0), color=colour, label=kind)
+            axes.fill_between(angles, *np.percentile(shares, (25, 75), axis=0), color=colour, alpha=0.2, linewidth=0)
+        axes.set(ylim=(0, 1), yticks=[0.5, 1], yticklabels=[], xticks=np.radians([0, 90, 180, 270]))
+        axes.set_title(title, fontsize=10)
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.12), frameon=False, ncols=2, fontsize=8)
+    return figure

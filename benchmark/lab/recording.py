@@ -27,9 +27,9 @@ PUBLISHED = {
 }
 
 
-def open_v1mt(name: str) -> V1MTModel:
+def open_v1mt(name: str, device: str | None = None) -> V1MTModel:
     """A model whose motion-energy units can be recorded."""
-    loaded = model.load(name)
+    loaded = model.load(name, device)
     if not isinstance(loaded, V1MTModel) or not loaded.network.architecture.motion_energy:
         raise InputError(f"{name} has no motion-energy units to record; physiology needs a V1-MT model")
     return loaded
@@ -67,9 +67,9 @@ def receptive_fields(subject: V1MTModel) -> dict[str, np.ndarray]:
     }
 
 
-def run(name: str, compared: list[str], out: Path) -> list[Table]:
+def run(name: str, compared: list[str], out: Path, format_: str = "png", device: str | None = None) -> list[Table]:
     """Fill the new folder ``out`` with ``physiology.json`` and a figure for each experiment."""
-    subject, others = open_v1mt(name), {other: open_v1mt(other) for other in compared}
+    subject, others = open_v1mt(name, device), {other: open_v1mt(other, device) for other in compared}
     coarse = len(COARSE_WAVELENGTHS) * len(COARSE_FREQUENCIES)
     total = 2 * (tuning.WAVELENGTHS.size * tuning.TEMPORAL_FREQUENCIES.size + coarse * len(others))
     with atomic.new_folder(out) as folder, progress_bar("Recording", total) as advance:
@@ -91,7 +91,11 @@ def run(name: str, compared: list[str], out: Path) -> list[Table]:
         speeds = np.linalg.norm(filters["velocities"], axis=1)
         stages = {
             stage: {kind: float(np.mean(classes[stage] == kind)) for kind in ("component", "pattern", "unclassified")}
-            | {"median_slant": float(np.median(slants[stage]))}
+            | {
+                "median_slant": float(np.median(slants[stage])),
+                "peak_inside": float(tuning.peaks_inside(fields[stage]).mean()),
+            }
+            | {"speed_ridges": float(np.mean(tuning.ridge_slope(fields[stage]) > 0.5))}
             for stage in gabors
         }
         second_order = [
@@ -111,11 +115,13 @@ def run(name: str, compared: list[str], out: Path) -> list[Table]:
             "second_order_selectivity": second_order,
         }
         atomic.write_text(folder / "physiology.json", json.dumps(record, indent=1))
-        figures.save(physiology_figures.receptive_fields(**filters), folder / "receptive-fields.png")
-        figures.save(physiology_figures.cells(partials, classes), folder / "cells.png")
-        figures.save(physiology_figures.spectral(fields, slants), folder / "spectral.png")
+        figures.save(physiology_figures.receptive_fields(**filters), folder / f"receptive-fields.{format_}")
+        figures.save(physiology_figures.cells(partials, classes), folder / f"cells.{format_}")
+        figures.save(physiology_figures.spectral(fields, slants), folder / f"spectral.{format_}")
+        shown = {stage: tuning.at_best_frequency(gabors[stage], plaids[stage]) for stage in gabors}
+        figures.save(physiology_figures.tuning_curves(shown, classes, curves), folder / f"tuning.{format_}")
         if curves:
-            figures.save(physiology_figures.second_order(curves), folder / "second-order.png")
+            figures.save(physiology_figures.second_order(curves), folder / f"second-order.{format_}")
 
     def text(row: dict[str, Any]) -> list[str]:
         return [f"{value:z.3f}" if isinstance(value, float) else value for value in row.values()]
@@ -127,7 +133,15 @@ def run(name: str, compared: list[str], out: Path) -> list[Table]:
         ),
         Table(
             f"Cells. Published: {PUBLISHED['cells']};\n{PUBLISHED['slant']}",
-            ["", "component", "pattern", "unclassified", "median slant"],
+            [
+                "",
+                "component",
+                "pattern",
+                "unclassified",
+                "median slant",
+                "peak inside the grid",
+                "ridges along a speed",
+            ],
             [[stage, *text(row)] for stage, row in stages.items()],
         ),
         Table(

@@ -93,3 +93,23 @@ def slant(fields: np.ndarray) -> np.ndarray:
     return np.asarray(
         (weights * spatial * temporal).sum(axis=(1, 2)) / ((weights * spatial**2).sum(axis=(1, 2)) + 1e-6)
     )
+
+
+def peaks_inside(fields: np.ndarray) -> np.ndarray:
+    """Whether each field peaks inside the grid. One that is cut off by its edge can look slanted and be no ridge."""
+    rows, columns = np.unravel_index(fields.reshape(len(fields), -1).argmax(axis=1), fields.shape[1:])
+    return np.asarray((rows % (fields.shape[1] - 1) > 0) & (columns % (fields.shape[2] - 1) > 0))
+
+
+def ridge_slope(fields: np.ndarray) -> np.ndarray:
+    """How the best temporal frequency rises with spatial frequency, over the wavelengths that drive the unit to half.
+
+    It is 1 along a ridge of constant speed. It is NaN unless three such wavelengths each peak inside the grid.
+    """
+    slopes = []
+    for field in fields:
+        best, heights = field.argmax(axis=1), field.max(axis=1)
+        rows = (heights > (field.min() + field.max()) / 2) & (best % (field.shape[1] - 1) > 0)
+        spatial, temporal = -np.log(WAVELENGTHS[rows]), np.log(TEMPORAL_FREQUENCIES[best[rows]])
+        slopes.append(np.polyfit(spatial, temporal, 1)[0] if rows.sum() >= 3 else np.nan)
+    return np.array(slopes)

@@ -1,15 +1,19 @@
 """The paper's figures, drawn from results."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
 from benchmark.data.probes import Probes
 from benchmark.evaluation import metrics
 from benchmark.evaluation.evaluator import CEILING, POOLED
+from benchmark.reporting.glossary import METRICS
+from benchmark.reporting.plots import Plot
 from benchmark.results import Scores
 from multiorder import atomic
 
@@ -31,24 +35,35 @@ def _colour(name: str, number: int) -> str:
     return "#888888" if name == CEILING else PALETTE[number % len(PALETTE)]
 
 
+def _label(name: str) -> str:
+    return literal(textwrap.fill(name, 34))
+
+
+def _axis(metric: str) -> str:
+    return f"{metric} ({METRICS[metric].better})"
+
+
 def ranking(rows: Mapping[str, Scores], metric: str) -> Figure:
-    """Figure 5A: each model's summary, with its 95% interval."""
-    figure = Figure((9, 0.9 + 0.32 * len(rows)), layout="constrained")
+    """Figure 5A: each model's summary, with its 95% interval if it has one."""
+    labels = list(map(_label, rows))
+    figure = Figure(
+        (9, 0.9 + len(rows) * (0.15 + 0.17 * max(label.count("\n") + 1 for label in labels))), layout="constrained"
+    )
     axes = figure.subplots()
     for number, (name, scores) in enumerate(rows.items()):
         value, low, high = _estimate(scores, metric, "summary")
         axes.barh(number, value, color=_colour(name, number))
         axes.hlines(number, low, high, color="black", linewidth=1)
-    axes.set_yticks(range(len(rows)), [literal(name) for name in rows])
-    axes.set(xlabel=metric, ylim=(len(rows) - 0.4, -0.6))
+    axes.set_yticks(range(len(rows)), labels)
+    axes.set(xlabel=_axis(metric), ylim=(len(rows) - 0.4, -0.6))
     axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 
 def by_group(rows: Mapping[str, Scores], metric: str) -> Figure:
     """Figure 5C: each model on each modulation or dataset."""
-    groups = [group for group in next(iter(rows.values())).groups if group != POOLED]
-    figure = Figure((9, 3.4 + 0.06 * len(rows)), layout="constrained")
+    groups, labels = [group for group in next(iter(rows.values())).groups if group != POOLED], list(map(_label, rows))
+    figure = Figure((9, 3.4 + 0.07 * sum(label.count("\n") + 1 for label in labels)), layout="constrained")
     axes = figure.subplots()
     width = 0.84 / len(rows)
     bars = []
@@ -60,28 +75,30 @@ def by_group(rows: Mapping[str, Scores], metric: str) -> Figure:
         axes.vlines(places, low, high, color="black", linewidth=0.7)
     slant = 30 if len(groups) > 7 else 0
     axes.set_xticks(range(len(groups)), map(literal, groups), rotation=slant, ha="right" if slant else "center")
-    axes.set_ylabel(metric)
+    axes.set_ylabel(_axis(metric))
     axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(
-        bars, [literal(name) for name in rows], loc="outside upper center", ncols=4, frameon=False, fontsize=9
-    )
+    figure.legend(bars, labels, loc="outside upper center", ncols=3, frameon=False, fontsize=9)
     return figure
 
 
-def scatter(vectors: np.ndarray, probes: Probes) -> Figure:
-    """Figure 3B: the model against people, or else the truth, in components, speed and direction."""
-    name, panels = metrics.comparisons(vectors, probes.truth, probes.human)
-    figure = Figure((9, 3), layout="constrained")
-    for axes, (title, (x, y)) in zip(figure.subplots(1, 3), panels.items(), strict=True):
-        axes.scatter(x, y, s=7, alpha=0.5, linewidths=0, color=PALETTE[0])
-        axes.axline((0, 0), slope=1, color="#888888", linestyle=":", linewidth=1)
-        # The least-squares line, and the 95% band of its mean.
-        fit, covariance = np.polyfit(x, y, 1, cov=True)
-        span = np.vander(np.linspace(x.min(), x.max()), 2)
-        band = 1.96 * np.sqrt(np.einsum("ni,ij,nj->n", span, covariance, span))
-        axes.plot(span[:, 0], span @ fit, color=PALETTE[1])
-        axes.fill_between(span[:, 0], span @ fit - band, span @ fit + band, color=PALETTE[1], alpha=0.25, linewidth=0)
-        axes.set(title=title, xlabel=name, ylabel="model")
+def panels(plots: Sequence[Plot]) -> Figure:
+    """Plots side by side, as pages show them."""
+    figure = Figure((3.3 * len(plots), 3.9), layout="constrained")
+    for axes, plot in zip(figure.subplots(1, len(plots), squeeze=False)[0], plots, strict=True):
+        for series in plot.series:
+            x, y = (
+                (series.x.reshape(-1, 2).T, series.y.reshape(-1, 2).T)
+                if series.kind == "bars"
+                else (series.x, series.y)
+            )
+            look = {"dots": ".", "guide": ":"}.get(series.kind, "-")
+            colour = "#888888" if series.kind == "guide" else PALETTE[series.colour]
+            axes.plot(x, y, look, color=colour, linewidth=0.7 if series.kind == "bars" else 1.5, markersize=5)
+        axes.set_xticks(list(plot.x_ticks), plot.x_ticks.values())
+        axes.set_yticks(list(plot.y_ticks), plot.y_ticks.values())
+        axes.set(title=plot.title, ylabel=plot.y_label, xlim=(min(plot.x_ticks), max(plot.x_ticks)))
+        axes.set(xlabel=plot.x_label, ylim=(min(plot.y_ticks), max(plot.y_ticks)))
+        axes.annotate(textwrap.fill(plot.caption, 48), (0, -36), xycoords="axes points", va="top", fontsize=7)
     return figure
 
 
@@ -90,7 +107,7 @@ def closeness(frame: np.ndarray, probes: Probes, rows: Sequence[int] | np.ndarra
     assert probes.human is not None
     places, model = probes.places[rows], vectors[rows]
     lean = metrics.speed(model - probes.truth[rows]) - metrics.speed(model - probes.human[rows])
-    figure = Figure((9, 3.4), layout="constrained")
+    figure = Figure((6, 2.6), layout="constrained")
     axes = figure.subplots()
     axes.imshow(frame, alpha=0.6)
     axes.scatter(
@@ -100,22 +117,21 @@ def closeness(frame: np.ndarray, probes: Probes, rows: Sequence[int] | np.ndarra
         c=np.where(lean > 0, "red", "blue"),
         alpha=0.5,
     )
-    reach = 12 / max(np.median(metrics.speed(probes.truth[rows])), 1e-3) * np.ptp(places) / 125
-    for name, arrows, colour in (
-        ("truth", probes.truth[rows], "black"),
-        ("observers", probes.human[rows], "#f0e442"),
-        ("model", model, "#009e73"),
-    ):
+    everyone = {"truth": probes.truth[rows], "observers": probes.human[rows], "model": model}
+    # The longest arrow is a tenth of the picture wide.
+    reach = 0.1 * max(np.ptp(places), 200) / max(1e-3, *(metrics.speed(arrows).max() for arrows in everyone.values()))
+    for colour, (name, arrows) in zip(("black", "#f0e442", "#009e73"), everyone.items(), strict=True):
         axes.quiver(
-            *places.T, *arrows.T, color=colour, angles="xy", scale_units="xy", scale=1 / reach, width=0.003, label=name
+            *places.T, *arrows.T, color=colour, angles="xy", scale_units="xy", scale=1 / reach, width=0.004, label=name
         )
-    (left, top), (right, bottom) = places.min(axis=0) - 50, places.max(axis=0) + 50
+    tips = np.vstack([places, *(places + reach * arrows for arrows in everyone.values())])
+    (left, top), (right, bottom) = tips.min(axis=0) - 25, tips.max(axis=0) + 25
     axes.set(xlim=(left, right), ylim=(bottom, top), xticks=[], yticks=[])
-    figure.legend(loc="outside right center", frameon=False)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
 
 
 def save(figure: Figure, path: Path) -> None:
-    """Write a figure atomically."""
-    with atomic.replacing(path) as scratch:
-        figure.savefig(scratch, dpi=110, metadata={"Software": None})
+    """Write a figure atomically, as PNG, PDF or SVG by its suffix. Text stays text, which journals ask for."""
+    with atomic.replacing(path) as scratch, matplotlib.rc_context({"pdf.fonttype": 42, "svg.fonttype": "none"}):
+        figure.savefig(scratch, dpi=110 if path.suffix == ".png" else 300)

@@ -1,47 +1,30 @@
-"""One self-contained HTML page about a scoring run."""
+"""One self-contained HTML page about a scoring run, and its plots as files."""
 
-import base64
 import io
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
-import cv2
-import jinja2
 import numpy as np
 
 from benchmark.adapters import Adapter
 from benchmark.data.predictions import from_rows
-from benchmark.data.probes import Key
+from benchmark.data.probes import NATURAL_COLUMNS, Key
 from benchmark.evaluation.evaluator import CEILING
-from benchmark.reporting import tables
+from benchmark.evaluation.metrics import speed
+from benchmark.reporting import figures, pages, plots, tables
+from benchmark.reporting.pages import embed, tile
 from benchmark.results import Result, Scores
 from benchmark.suites import Suite
 from benchmark.suites.probed import ProbedSuite
 from model.weights import names
-from multiorder.media import pictures
+from multiorder import atomic
 from multiorder.media.clips import middle_frame
-from multiorder.media.colour import caption, colour_flow, colour_key, heat_map
+from multiorder.media.colour import colour_flow, colour_key, heat_map
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-TILE = 200
-
-
-def _embed(image: "Figure | np.ndarray") -> str:
-    """A picture as a data URI."""
-    if isinstance(image, np.ndarray):
-        data = pictures.encode_png(image)
-    else:
-        image.savefig(buffer := io.BytesIO(), format="png", dpi=110)
-        data = buffer.getvalue()
-    return "data:image/png;base64," + base64.b64encode(data).decode()
-
-
-def _shrunk(picture: np.ndarray) -> np.ndarray:
-    scale = TILE / np.sqrt(picture.shape[0] * picture.shape[1])
-    return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+TRUTH = "true flow"
 
 
 class Report:
@@ -50,79 +33,105 @@ class Report:
     def __init__(self) -> None:
         self.frames: dict[str, dict[Key, np.ndarray]] = defaultdict(dict)
         self.flows: dict[tuple[str, Key], dict[str, np.ndarray]] = defaultdict(dict)
-        self.stages: dict[tuple[str, str], np.ndarray] = {}
+        self.stages: dict[tuple[str, str], dict[str, np.ndarray]] = {}
 
     def watch(self, suite: Suite, clip: Key, frames: np.ndarray, adapter: Adapter) -> None:
-        """Keep the flow of a few clips: one scene in each modulation, or the first two."""
-        second_order = isinstance(suite, ProbedSuite) and suite.probes.second_order
-        if not (clip[0] == suite.clips[0][0] if second_order else clip in suite.clips[:2]):
-            return
-        self.frames[suite.name][clip] = frames[middle_frame(len(frames))].copy()
-        self.flows[suite.name, clip][adapter.name] = _shrunk(adapter(frames.copy()))
-        if clip == suite.clips[0] and hasattr(adapter.predict, "activity"):
-            self.stages[suite.name, adapter.name] = _stages(adapter.predict, frames)
+        """Keep the flow of a few clips."""
+        if clip in (shown := _shown(suite)):
+            self.frames[suite.name][clip] = frames[middle_frame(len(frames))].copy()
+            self.flows[suite.name, clip][adapter.name] = tile(adapter(frames.copy()))
+            if clip == shown[0] and hasattr(adapter.predict, "record"):
+                self.stages[suite.name, adapter.name] = _stages(adapter.predict, frames)
 
     def render(self, suites: Sequence[Suite], results: Sequence[Result]) -> str:
         """The page."""
-        environment = jinja2.Environment(loader=jinja2.PackageLoader("benchmark.reporting"), autoescape=True)
-        sections = [self._section(suite, [r for r in results if r.suite == suite.name]) for suite in suites]
-        return environment.get_template("report.html").render(sections=sections)
+        sections = [self._section(suite, _of(suite, results)) for suite in suites]
+        return pages.environment().get_template("report.html").render(sections=sections)
 
     def _section(self, suite: Suite, results: list[Result]) -> dict[str, Any]:
-        from benchmark.reporting import figures
-
-        metric = results[0].ranking_metric
-        rows: dict[str, Scores] = {result.model: result for result in results}
-        rows |= {name: scores for name, scores in suite.references.items() if name == CEILING}
-        shared = {
-            f"{metric} with its 95% interval, as in the paper's figure 5A.": figures.ranking(rows, metric),
-            f"{metric} in each group, as in figure 5C.": figures.by_group(rows, metric),
-        }
-        pictures = {text: _embed(figure) for text, figure in shared.items()}
+        strips = {}
         for clip, frame in self.frames[suite.name].items():
-            pictures[f"Flow on {' '.join(clip)}."] = _embed(_strip(frame, self.flows[suite.name, clip]))
-        models = []
-        for result in results:
-            own: dict[str, Any] = {}
-            if (suite.name, result.model) in self.stages:
-                text = "Each stage's flow, above its graph's links from the central point, as in figure 3A."
-                own[text] = self.stages[suite.name, result.model]
-            if isinstance(suite, ProbedSuite):
-                vectors = from_rows(result.predictions, suite.probes, result.model)
-                own["Every probe, with the line of best fit and its 95% band, as in figure 3B."] = figures.scatter(
-                    vectors, suite.probes
-                )
-                for clip, frame in self.frames[suite.name].items() if not suite.probes.second_order else ():
-                    text = f"{' '.join(clip)}, as in figure 3C: red is nearer to the observers, blue to the truth."
-                    own[text] = figures.closeness(frame, suite.probes, suite.probes.clips[clip], vectors)
-            embedded = {text: _embed(image) for text, image in own.items()}
-            models.append({"result": result, "table": tables.by_group(result), "pictures": embedded})
+            truth = suite.true_flow(clip, frame.shape[:2])
+            flows = [(TRUTH, tile(truth)), *((r.model, self.flows[suite.name, clip].get(r.model)) for r in results)]
+            strips[" ".join(clip)] = [("frame", embed(tile(frame))), *_coloured(flows)]
         return {
             "suite": suite,
-            "tables": tables.suite_tables(results)[len(results) :],
-            "pictures": pictures,
-            "models": models,
+            "results": results,
+            "strips": strips,
+            "models": [{"result": result, **self._pictures(suite, result)} for result in results],
         }
 
+    def _pictures(self, suite: Suite, result: Result) -> dict[str, Any]:
+        stages = [(name, embed(picture)) for name, picture in self.stages.get((suite.name, result.model), {}).items()]
+        if not isinstance(suite, ProbedSuite):
+            return {"stages": stages}
+        vectors, maps = from_rows(result.predictions, suite.probes, result.model), {}
+        for clip, frame in self.frames[suite.name].items() if suite.probes.columns == NATURAL_COLUMNS else ():
+            figure = figures.closeness(frame, suite.probes, suite.probes.clips[clip], vectors)
+            figure.savefig(buffer := io.BytesIO(), format="png", dpi=130)
+            maps[" ".join(clip)] = embed(buffer.getvalue())
+        return {"stages": stages, "maps": maps, "plots": plots.of_model(vectors, suite, bool(result.provenance.fitted))}
 
-def _strip(frame: np.ndarray, flows: dict[str, np.ndarray]) -> np.ndarray:
-    fastest = max(1.0, float(np.median([np.percentile(np.linalg.norm(f, axis=2), 99.5) for f in flows.values()])))
-    tiles = [caption(_shrunk(frame), "frame"), *(caption(colour_flow(f, fastest), name) for name, f in flows.items())]
-    return np.hstack([*tiles, colour_key(len(_shrunk(frame)), fastest)])
+
+def save_figures(suites: Sequence[Suite], results: Sequence[Result], out: Path, format_: str = "pdf") -> None:
+    """Fill the new folder ``out`` with each suite's ranking, its scores by group, and each model's plots."""
+
+    def safe(number: int, name: str) -> str:
+        return f"{number}-{re.sub(r'[^A-Za-z0-9]+', '-', name).strip('-')[-60:]}"
+
+    with atomic.new_folder(out) as folder:
+        for number, suite in enumerate(suites, start=1):
+            own = _of(suite, results)
+            rows: dict[str, Scores] = {result.model: result for result in own}
+            rows |= {name: scores for name, scores in suite.references.items() if name == CEILING}
+            drawn = {
+                "ranking": figures.ranking(rows, own[0].ranking_metric),
+                "groups": figures.by_group(rows, own[0].ranking_metric),
+            }
+            for rank, result in enumerate(own if isinstance(suite, ProbedSuite) else (), start=1):
+                assert isinstance(suite, ProbedSuite)
+                vectors = from_rows(result.predictions, suite.probes, result.model)
+                drawn[safe(rank, result.model)] = figures.panels(
+                    plots.of_model(vectors, suite, bool(result.provenance.fitted))
+                )
+            for name, figure in drawn.items():
+                figures.save(figure, folder / safe(number, suite.name) / f"{name}.{format_}")
 
 
-def _stages(model: Any, frames: np.ndarray) -> np.ndarray:
+def _of(suite: Suite, results: Sequence[Result]) -> list[Result]:
+    return tables.ranked([result for result in results if result.suite == suite.name])
+
+
+def _shown(suite: Suite) -> list[Key]:
+    """One scene in each modulation, the last clip of each experiment, or else the first two clips."""
+    if isinstance(suite, ProbedSuite) and suite.probes.second_order:
+        return [clip for clip in suite.clips if clip[0] == suite.clips[0][0]]
+    if isinstance(suite, ProbedSuite) and suite.probes.columns[0] == "experiment":
+        return list({clip[0]: clip for clip in suite.clips}.values())
+    return suite.clips[:2]
+
+
+def _coloured(flows: Sequence[tuple[str, np.ndarray | None]]) -> list[tuple[str, str]]:
+    """Tiles on one scale of colour, which fits the first that moves, and the key."""
+    known = [(name, flow) for name, flow in flows if flow is not None and np.isfinite(flow).any()]
+    fastest = next((top for _, flow in known if (top := float(np.nanpercentile(speed(flow), 99.9))) > 0.1), 1.0)
+    return [
+        *((name, embed(colour_flow(flow, fastest))) for name, flow in known),
+        ("key", embed(colour_key(96, fastest))),
+    ]
+
+
+def _stages(model: Any, frames: np.ndarray) -> dict[str, np.ndarray]:
+    """Figure 3A: each stage's flow, then its graph's links from the central point."""
+    from model.inference.flow_model import as_array
     from model.segmentation.graph import affinity_map
 
-    activity = model.record(frames)
-    flows = {stage: _shrunk(activity.flows[stage][0].permute(1, 2, 0).cpu().numpy()) for stage in names.STAGES}
-    height, width = frames.shape[1:3]
-    links = [
-        affinity_map(model, activity.nodes[stage], (width // 2, height // 2), (height, width)) for stage in names.STAGES
-    ]
-    heat = [heat_map(_shrunk(link)) for link in links]
-    upper = _strip(frames[middle_frame(len(frames))], flows)
-    lower = np.hstack([np.full_like(heat[0], 255), *heat])
-    return np.vstack(
-        [upper, np.pad(lower, ((0, 0), (0, upper.shape[1] - lower.shape[1]), (0, 0)), constant_values=255)]
-    )
+    activity, (height, width) = model.record(frames), frames.shape[1:3]
+    flows = {stage: tile(as_array(flow)) for stage, flow in activity.flows.items()}
+    fastest = max(1.0, float(np.percentile(speed(flows["mt4"]), 99.9)))
+    shown = {f"{stage} flow": colour_flow(flow, fastest) for stage, flow in flows.items()}
+    for stage in names.STAGES:
+        shown[f"{stage} links"] = heat_map(
+            tile(affinity_map(model, activity.nodes[stage], (width // 2, height // 2), (height, width)))
+        )
+    return shown | ({} if activity.gate is None else {"gate": heat_map(tile(as_array(activity.gate)))})

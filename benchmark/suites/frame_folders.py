@@ -7,7 +7,6 @@ from benchmark.suites import open_suite
 from benchmark.suites.probed import ProbedSuite
 from multiorder import atomic
 from multiorder.command import progress_bar
-from multiorder.errors import InputError
 from multiorder.media import pictures
 from multiorder.media.clips import middle_frame
 from multiorder.media.levels import as_bytes
@@ -15,9 +14,8 @@ from multiorder.media.levels import as_bytes
 
 def probed_suite(name: str, whole_frame: bool = False) -> ProbedSuite:
     """A suite that has probes, and whose frames are all to be had."""
-    suite = open_suite(name, whole_frame)
-    if not isinstance(suite, ProbedSuite):
-        raise InputError(f"{name} is a dataset's folder, which has no probes")
+    suite = open_suite(name, whole_frame, probed=True)
+    assert isinstance(suite, ProbedSuite)
     suite.check_frames()
     return suite
 
@@ -33,6 +31,11 @@ def export(suite: ProbedSuite, out: Path) -> None:
             for t, frame in enumerate(frames):
                 (folder / relative / f"frame_{t:04d}.png").write_bytes(pictures.encode_png(as_bytes(frame)))
             middle = middle_frame(len(frames))
-            rows += [(*probes.keys[i], "", "", relative.as_posix(), middle, *probes.places[i]) for i in members]
+            rows += [
+                (*probes.keys[i], "", "", relative.as_posix(), middle, *probes.places[i], f"{suite.radius(clip):.1f}")
+                for i in members
+            ]
             advance(1)
-        write_csv(folder / "predictions.csv", [(*probes.columns, "u", "v", "folder", "frame", "x", "y"), *rows])
+        write_csv(
+            folder / "predictions.csv", [(*probes.columns, "u", "v", "folder", "frame", "x", "y", "radius"), *rows]
+        )

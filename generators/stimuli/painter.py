@@ -1,7 +1,7 @@
 """Writes stimuli as datasets."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,12 +11,15 @@ from generators import textures
 from generators.scenes.assets import Assets
 from generators.settings import ClipSettings
 from generators.stimuli import training
-from generators.stimuli.psychophysics import classics
+from generators.stimuli.own_function import OwnFunction
+from generators.stimuli.psychophysics import classics, dots
 from generators.stimuli.second_order import carriers
 from generators.stimuli.stimulus import Canvas, Stimulus
 from generators.storage import layout
+from multiorder import options, user_code
 from multiorder.child import Report
 from multiorder.errors import InputError, choose, require_range
+from multiorder.media.display import Display
 from multiorder.memory import require_memory
 
 MAX_PIXELS = 2**30
@@ -29,6 +32,7 @@ RANGES = {
     "depth": (0, 1),
     "contrast": (0, 1),
     "coherence": (0, 1),
+    "density": (0.001, 1),
     "direction": (-360, 360),
     "size": (2, 1024),
     "width": (2, 1024),
@@ -72,33 +76,75 @@ FAMILIES = {
     "diamond": _lab(classics.diamond, speed=(2.5, 2.5), frames=46),
     "barber-pole": _lab(classics.barber_pole, speed=(2, 2)),
     "gabor": _lab(classics.gabor, speed=(3, 3)),
+    "plaid": _lab(classics.plaid, speed=(3, 3)),
+    "random-dots": _lab(dots.random_dots, speed=(3, 3)),
     "contrast-modulated": _lab(classics.contrast_modulated, speed=(6, 6)),
 }
 
 
+def defaults(stimuli: str) -> dict[str, float | None]:
+    """The parameters of a built-in family or of ``my_file.py:function``, and their default values."""
+    if located := user_code.locate(stimuli):
+        return dict(OwnFunction(*located).parameters)
+    return choose(FAMILIES, stimuli, "stimuli (yours are my_file.py:function)").parameters
+
+
 @dataclass(frozen=True, kw_only=True)
 class StimulusSettings(ClipSettings):
-    """Everything but the photographs that decides a painted dataset's contents."""
+    """Everything but the photographs that decides a painted dataset's contents.
+
+    Attributes:
+        stimuli: A built-in family, or ``my_file.py:function``.
+        parameters: Those that differ from the defaults, in pixels and frames.
+    """
 
     stimuli: str
     parameters: dict[str, float | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        family = choose(FAMILIES, self.stimuli, "stimuli")
+        known = defaults(self.stimuli)
+        for name, value in self.parameters.items():
+            if not known:
+                raise InputError(f"{self.stimuli} has no parameters to set")
+            choose(known, name, f"parameter of {self.stimuli}:")
+            if value is not None:
+                require_range(name, value, *(RANGES[name] if self.stimuli in FAMILIES else (-1e12, 1e12)))
+        object.__setattr__(self, "parameters", known | self.parameters)
+        if not (family := FAMILIES.get(self.stimuli)):
+            if given := [name for name in ("size", "frames", "speed") if getattr(self, name)]:
+                raise InputError(f"{self.stimuli} decides its own {given[0]}; change its parameters with --set")
+            return
         speed = tuple(end * self._shrinkage for end in family.speed)
         for name, default in {"size": family.size, "frames": family.frames, "speed": speed}.items():
             object.__setattr__(self, name, getattr(self, name) or default)
-        for name, value in self.parameters.items():
-            if not family.parameters:
-                raise InputError(f"{self.stimuli} has no parameters to set")
-            choose(family.parameters, name, f"parameter of {self.stimuli}:")
-            if value is not None:
-                require_range(name, value, *RANGES[name])
-        object.__setattr__(self, "parameters", family.parameters | self.parameters)
         canvas = self.canvas()
         if canvas.width * canvas.height * canvas.frames > MAX_PIXELS:
             raise InputError(f"a stimulus may have {MAX_PIXELS:,} pixels in all; use fewer or smaller frames")
+
+    @classmethod
+    def from_text(
+        cls, stimuli: str, parameters: Mapping[str, str], display: Display = Display(), **settings: Any
+    ) -> "StimulusSettings":
+        """Make settings from values that may have units.
+
+        Args:
+            stimuli: A built-in family, or ``my_file.py:function``.
+            parameters: Such as ``{"wavelength": "1cpd", "size": "2deg", "speed": "4Hz"}``.
+            display: What a degree and a second are.
+            settings: The other fields: ``seed``, ``split``, ``size`` and ``frames``.
+        """
+        known, texts = defaults(stimuli), dict(parameters)
+        wavelength = (
+            display.convert("wavelength", texts["wavelength"]) if "wavelength" in texts else known.get("wavelength")
+        )
+        if "speed" in texts and "speed" not in known:
+            ends = options.speed(texts.pop("speed"))
+            settings["speed"] = tuple(display.convert("speed", end, wavelength) for end in ends)
+        values: dict[str, float | None] = {
+            name: display.convert(name, text, wavelength) for name, text in texts.items()
+        }
+        return cls(stimuli=stimuli, parameters=values, **settings)
 
     @property
     def _shrinkage(self) -> float:
@@ -116,7 +162,17 @@ class StimulusSettings(ClipSettings):
         return Canvas(*self.size, self.frames, self.speed, photos)
 
     def draw(self, index: int, photos: tuple[str, ...] = ()) -> Stimulus:
-        """Scene ``index``, in memory."""
+        """Make one scene in memory.
+
+        Args:
+            index: Which scene, from 0.
+            photos: The paths of photographs to take textures from; by default the split's.
+
+        Returns:
+            Its ``variants[name]()`` paints ``uint8`` RGB ``(T, H, W, 3)``, and ``flow(t, t + 1)`` gives the truth.
+        """
+        if located := user_code.locate(self.stimuli):
+            return OwnFunction(*located)(self.rng(index), **self.parameters)
         return FAMILIES[self.stimuli].draw(self.rng(index), self.canvas(photos), **self.parameters)
 
 
@@ -129,7 +185,7 @@ class Painter:
 
     def check(self, assets: Assets) -> None:
         """Make sure that a scene fits these settings, and this machine."""
-        canvas = self.settings.canvas()
+        canvas = self.settings.canvas() if self.settings.size else self.settings.draw(0).canvas
         size = canvas.width * canvas.height * (BYTES_A_PIXEL * canvas.frames + SCRATCH_BYTES)
         require_memory(
             size, f"a clip of {canvas.frames} frames of {canvas.width}×{canvas.height}", "lower --size or --frames"

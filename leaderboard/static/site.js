@@ -1,10 +1,8 @@
 "use strict";
 
 // Entries are sorted within their own class. An undefined figure goes last, either way.
-function sortBy(heading) {
+function sortBy(heading, order) {
   const table = heading.closest("table");
-  const flipped = { ascending: "descending", descending: "ascending" };
-  const order = flipped[heading.getAttribute("aria-sort")] ?? heading.dataset.first ?? "ascending";
   const sign = order === "ascending" ? 1 : -1;
   table.querySelector("[aria-sort]").removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", order);
@@ -18,8 +16,18 @@ function sortBy(heading) {
   for (const body of table.tBodies) body.append(...[...body.querySelectorAll("[data-entry]")].sort(compare));
 }
 
+// The sorts are kept in the browser's history, so that Back finds them.
+const sorts = history.state ?? {};
+addEventListener("hashchange", () => history.replaceState(sorts, ""));
 for (const button of document.querySelectorAll(".board thead button")) {
-  button.addEventListener("click", () => sortBy(button.parentElement));
+  const heading = button.parentElement, suite = heading.closest("section").id;
+  button.addEventListener("click", () => {
+    const flipped = { ascending: "descending", descending: "ascending" };
+    sorts[suite] = [heading.cellIndex, flipped[heading.getAttribute("aria-sort")] ?? heading.dataset.first ?? "ascending"];
+    sortBy(heading, sorts[suite][1]);
+    history.replaceState(sorts, "");
+  });
+  if (sorts[suite]?.[0] === heading.cellIndex) sortBy(heading, sorts[suite][1]);
 }
 
 const pause = document.getElementById("pause");

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from model.inference.devices import default_device
 from model.inference.flow_model import FlowModel
+from model.inference.observer import Mechanisms, Observer
 from model.inference.v1mt_model import GatedModel, V1MTModel
 from model.network import factory, ptlflow_model
 from model.network.gated import FineNetwork, GatedNetwork
@@ -12,11 +13,13 @@ from model.weights import checkpoints, names
 from multiorder.download import sha256
 from multiorder.errors import InputError, MissingExtraError, choose
 
-OTHER_MODELS = "a .safetensors file from model.train, or a ptlflow network such as raft or gmflow"
+OTHER_MODELS = "observer, a .safetensors file from model.train, or a ptlflow network such as raft or gmflow"
 
 
 def load_model(name: str, device: str | None) -> FlowModel:
     """See ``model.load``."""
+    if name == names.OBSERVER:
+        return Observer(load_model("ours", device), Mechanisms.shipped())
     head, _, option = (name, "", "") if Path(name).is_file() else name.partition(":")
     path = names.shipped().get(head, Path(head))
     model = _ours(path, option) if path.suffix == names.SUFFIX else _peer(head, option)

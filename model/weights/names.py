@@ -6,6 +6,7 @@ from multiorder.errors import InputError
 
 WEIGHTS = Path(__file__).parent
 SUFFIX = ".safetensors"
+OBSERVER = "observer"
 STAGES = {"v1": 0, "mt1": 1, "mt2": 2, "mt3": 3, "mt4": 4}
 """Stage I, and each iteration of Stage II."""
 

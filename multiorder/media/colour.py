@@ -5,11 +5,11 @@ import numpy as np
 
 
 def colour_flow(flow: np.ndarray, fastest: float) -> np.ndarray:
-    """``(H, W, 2)`` to RGB. Still is white, rightward red, ``fastest`` or more saturated, and unknown black."""
+    """``(H, W, 2)`` to RGB. Still is white, rightward red, ``fastest`` or more saturated, and unknown grey."""
     u, v = cv2.split(flow.astype(np.float32, copy=False))
     speed, angle = cv2.cartToPolar(u, v, angleInDegrees=True)
     saturation = cv2.convertScaleAbs(speed, alpha=255 / max(fastest, 1e-6))
-    hsv = cv2.merge([cv2.convertScaleAbs(angle, alpha=255 / 360), saturation, np.isfinite(speed) * np.uint8(255)])
+    hsv = cv2.merge([cv2.convertScaleAbs(angle, alpha=255 / 360), saturation, 128 + np.isfinite(speed) * np.uint8(127)])
     return cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL)
 
 

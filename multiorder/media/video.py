@@ -12,6 +12,9 @@ from multiorder.media import container, pictures
 from multiorder.media.levels import WHITES, as_bytes, as_rgb, white_level
 from multiorder.media.numbering import frame_files
 
+VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".wmv", ".gif", *pictures.STACK_SUFFIXES)
+"""What counts as a clip in a folder of them. Alone, any file that FFmpeg reads will do."""
+
 
 class Video:
     """Iterates over two or more RGB frames of one size: ``uint8``, or ``float32`` from 0 to 1 if they have more bits.

@@ -14,13 +14,17 @@ class TaskPlugin {
   }
 }
 
+const FULL_SCREEN = `<button type="button" id="full">Go full screen</button>`;
+
 // Shows a form, and resolves to its fields and the button that was pressed, as `choice`.
 // `html` is always ours: what observers type goes in through `prepare`, as values.
 function ask(display, html, prepare = () => {}) {
   display.innerHTML = `<form>${html}</form>`;
   const form = display.firstChild;
   prepare(form);
-  form.querySelector("input, button").focus();
+  form.querySelector("#full")?.addEventListener("click", () => document.documentElement.requestFullscreen?.().catch(() => {}));
+  form.querySelector("input, button")?.focus({ preventScroll: true });
+  scrollTo(0, 0);
   return new Promise((resolve) => {
     form.addEventListener("submit", (event) => {
       event.preventDefault();

@@ -1,85 +1,93 @@
 "use strict";
 
 const TRIALS_BETWEEN_BREAKS = 70;
+const UNSAFE_ANSWERS = 10; // With no storage, a file is saved after so many.
 const jsPsych = initJsPsych();
-const LAST_OBSERVER = `multiorder/${DESIGN.id}`;
-let record, painter, refreshRate;
+const takenOver = new AbortController();
+let record, setting, warned = false;
 
-async function welcome(display) {
-  const { observer } = await ask(display, `<h1>Motion matching</h1>
-    <p>Darken the room, go full screen, and leave the browser's zoom alone. You may stop or reload at any time:
-    the same code goes on where you were. The clips flicker, so do not take part if that can harm you.</p>
-    <label>Your code, of letters and digits (not your name):
-    <input name="observer" pattern="[A-Za-z0-9][A-Za-z0-9_\\-]{0,39}" required></label><button>Begin</button>`,
-  (form) => (form.elements.observer.value = localStorage.getItem(LAST_OBSERVER) ?? ""));
-  localStorage.setItem(LAST_OBSERVER, observer);
-  record = new Record(observer);
+async function identify(display) {
+  for (let problem = ""; ; problem = "Please choose a code that is not in use.") {
+    const { observer } = await welcome(display, problem);
+    if (!new Record(observer).exists || (await askWhose(display, new Record(observer))).choice === "mine") {
+      record = new Record(observer);
+      return record.hold(yieldToOtherTab);
+    }
+  }
 }
 
-async function setUp(display) {
-  refreshRate = await measureRefreshRate(display);
-  for (let again = record.calibration?.screen !== describeScreen(); ; again = true) {
-    if (again) record.calibration = await calibrate(display);
+// Nothing on this screen leads on, so no further answer can be given here.
+function yieldToOtherTab() {
+  if (takenOver.signal.aborted) return;
+  takenOver.abort();
+  if (record.unsafe) record.download();
+  document.body.innerHTML = `<form><h1 id="elsewhere">Continued in another tab</h1><p>This record is now open in another tab or window.
+    Go on there, and close this one.</p></form>`;
+}
+
+async function setUp(display, problem = "") {
+  const refreshRate = await measureRefreshRate(display);
+  for (let choice = record.head.calibration?.screen === describeScreen() ? "" : "calibrate"; ; ) {
+    if (choice === "calibrate") record.head.calibration = await calibrate(display);
     record.keep();
-    painter = new Painter(record.calibration, await loadPicture(DESIGN.noise));
+    const { calibration } = record.head;
+    if (excess(calibration.pixelsPerDegree) > 1) {
+      ({ choice } = await tooSmall(display));
+      continue;
+    }
+    const painter = new Painter(calibration, await loadPicture(DESIGN.noise));
     document.body.style.background = painter.grey;
-    const { choice } = await ask(display, `<h1>Your task</h1>
-      <p>A clip and a small patch of noise take turns. Watch the motion under the red dot while the dot shows.
-      Move the mouse away from the centre, or use the arrow keys, until the noise moves in the same direction and
-      at the same speed. Then click, or press Space. Stay ${record.calibration.distance} cm from the screen.</p>
-      <p>${record.rows.length} of ${record.order.length} trials are done.</p>
-      <button id="start">Start</button><button value="calibrate">Calibrate again</button>`);
+    setting = { painter, refreshRate, calibration, signal: takenOver.signal };
+    ({ choice } = await instructions(display, record, problem));
     if (choice !== "calibrate") return;
   }
 }
 
-function feedback(display, answer, truth) {
-  const arrow = (velocity, colour) => `<path d="M0 0L${velocity.join(" ")}" stroke="${colour}"/>`;
-  const reach = 1.2 * Math.max(1, Math.hypot(...answer), Math.hypot(...truth));
-  return ask(display, `<p>The true motion is white, and yours is black.</p>
-    <svg viewBox="${-reach} ${-reach} ${2 * reach} ${2 * reach}" width="260" stroke-width="${reach / 30}">
-    ${arrow(truth, "#fff")}${arrow(answer, "#000")}<circle r="${reach / 20}"/></svg>
-    <p><button id="onward">Next</button></p>`);
-}
-
-function offerFile(display, text) {
-  return ask(display, `${text}<button type="button" id="save">Save the answers as CSV</button>`, (form) => {
-    form.querySelector("#save").onclick = () => record.download();
-  });
-}
-
 async function nextTrial(display) {
-  // A zoom, or a move to another screen, changes the stimulus's size.
-  if (record.calibration.screen !== describeScreen()) await setUp(display);
-  const done = record.rows.length, trial = record.order[done], practising = trial.probe === undefined;
-  const status = `${practising ? "Practice" : "Trial"} ${done + 1} of ${record.order.length}`;
-  const clip = practising ? `practice${trial.drill}` : trial.probe;
-  const answer = await match(display, painter, refreshRate, clip, trial.flip, status);
-  record.add(trial, answer, refreshRate);
-  if (practising) await feedback(display, answer.velocity, DESIGN.practice[trial.drill]);
-  if ((done + 1) % TRIALS_BETWEEN_BREAKS === 0 && unfinished()) {
-    await offerFile(display, `<h1>Take a break</h1><button id="onward">Go on</button>`);
+  const done = record.rows.length, trial = record.head.order[done], drills = DESIGN.practice.length, practising = done < drills;
+  const status = practising ? `Practice ${done + 1} of ${drills}` : `Trial ${done + 1 - drills} of ${record.head.order.length - drills}`;
+  const outcome = await match(display, setting, practising ? `practice${trial.drill}` : trial.probe, trial.flip, status);
+  const kept = !outcome.velocity || record.add(trial, outcome, setting.refreshRate);
+  if (record.lost()) {
+    if (record.unsafe) record.download();
+    yieldToOtherTab();
+    return new Promise(() => {});
   }
-  return answer;
+  if (outcome.problem) return setUp(display, `${outcome.problem} That trial was stopped, and will be shown again.`);
+  if (outcome.paused) return instructions(display, record, "Paused.").then(({ choice }) => choice && recalibrate(display));
+  if (!kept && (!warned || record.unsafe >= UNSAFE_ANSWERS)) record.download();
+  if (!kept && !warned) warned = Boolean(await storageFull(display, record));
+  if (practising) await feedback(display, outcome.velocity, DESIGN.practice[trial.drill]);
+  if (done + 1 === drills) await practiceOver(display);
+  if (!practising && (done + 1 - drills) % TRIALS_BETWEEN_BREAKS === 0 && !record.finished) {
+    record.download();
+    await offerFile(display, record, `<h1>Take a break</h1><p>Your answers so far have been downloaded.</p><button id="onward">Go on</button>`);
+  }
+}
+
+function recalibrate(display) {
+  record.head.calibration = undefined;
+  return setUp(display);
 }
 
 function farewell(display) {
   record.download();
-  return offerFile(display, `<h1 id="finished">That was the last trial. Thank you!</h1>
-    <p>Your answers have been downloaded as a CSV file. Please give it to the experimenter.</p>`);
+  return offerFile(display, record, `<h1 id="finished">That was the last trial. Thank you!</h1>
+    <p>Your answers have been downloaded as a CSV file. Please send it to the experimenter.</p>`);
 }
 
-const unfinished = () => record.rows.length < record.order.length;
-const step = (task) => ({ type: TaskPlugin, task });
+const step = (task) => ({ type: TaskPlugin, task: async (display) => void (await task(display)) });
+const unfinished = () => !record.finished;
 
 jsPsych.run([
-  step(welcome),
+  step(identify),
   {
     timeline: [step(setUp), { timeline: [step(nextTrial)], loop_function: unfinished }],
     conditional_function: unfinished,
   },
   step(farewell),
 ]).catch((error) => {
-  document.body.textContent = `The experiment has stopped: ${error.message}. Your answers are kept; reload to go on.`;
+  if (record?.rows.length) record.download();
+  document.body.textContent = `The experiment has stopped: ${error.message}. Any answers have been downloaded. Reload to go on.`;
   throw error;
 });

@@ -5,6 +5,7 @@ from rightward. A direction of ``None`` is drawn at random.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -231,3 +232,28 @@ def contrast_modulated(
         return np.asarray(contrast * envelope * _dots(np.random.default_rng([seed, draw]), drift.x, drift.y, size))
 
     return drift.stimulus({"static": modulated, "dynamic": lambda t: modulated(t, t)})
+
+
+def plaid(
+    rng: np.random.Generator,
+    canvas: Canvas,
+    *,
+    size: float = 192,
+    wavelength: float = 32,
+    contrast: float = 0.8,
+    direction: float | None = None,
+) -> Stimulus:
+    """Two gratings that move as one pattern, in a round window ``size`` across.
+
+    In ``type_1`` they move 45° to either side of the pattern. In ``type_2`` both lie clockwise of it, by 48° and 71°
+    (Ferrera and Wilson, 1990), so the mean of their velocities points 55° away from the pattern's.
+    """
+    drift, phases = Drift(rng, canvas, direction), rng.uniform(0, 2 * np.pi, 2)
+    window = contrast / 2 * np.clip((size / 2 - np.hypot(drift.x, drift.y)) / (size / 16), 0, 1)
+
+    def gratings(turns: tuple[float, float], t: int) -> np.ndarray:
+        travelled = drift.speed * t * np.cos(np.radians(turns))
+        waves = (wave(drift.axis(turns[n]) - np.float32(travelled[n]), wavelength, phases[n]) for n in (0, 1))
+        return np.asarray(window * sum(waves))
+
+    return drift.stimulus({"type_1": partial(gratings, (-45, 45)), "type_2": partial(gratings, (48.2, 70.5))})

@@ -1,0 +1,1 @@
+"""Likeness to people: four public experiments in which observers err in a regular way."""

@@ -1,6 +1,7 @@
 # docker build -t generate -f docker/Dockerfile .
 ARG BASE=debian:bookworm-slim
-FROM ${BASE}
+# Blender's Python module has no wheel for Linux on ARM, so Apple silicon emulates x86-64.
+FROM --platform=linux/amd64 ${BASE}
 
 RUN apt-get update -qq \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends ca-certificates python3-venv \

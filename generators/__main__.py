@@ -63,7 +63,12 @@ def main(
     meshes: Annotated[Path | None, Option(help="A folder of OBJ or GLB files.")] = None,
     hdris: Annotated[Path | None, Option(help="A folder of EXR or HDR panoramas.")] = None,
     photos: Annotated[Path | None, Option(help="A folder of photographs.")] = None,
-    manifest: Annotated[str | None, Option(help="A Kubric asset manifest, by path or URL.")] = None,
+    manifest: Annotated[
+        list[str], Option(help="A Kubric asset manifest, by path or URL. Repeat it for several.", show_default=False)
+    ] = [],
+    paper_assets: Annotated[
+        bool, Option("--paper-assets", help="The paper's scanned objects and HDRIs, downloaded as needed and cached.")
+    ] = False,
     shard: Annotated[str, Option(help="I/N, counting from 0. Shards may share a folder.")] = "0/1",
     scheduler: Annotated[str | None, Option(help="The address of a dask.distributed scheduler.")] = None,
     gpu: Annotated[bool, Option("--gpu", help="Have Cycles render on the GPU.")] = False,
@@ -73,10 +78,13 @@ def main(
     """Generate a dataset of clips with exact optical flow."""
     if sum(map(bool, (materials, material, stimuli))) != 1:
         raise InputError("give exactly one of --materials, --material and --stimuli")
-    foreign = ("preset", "quality", "meshes", "hdris", "manifest", "gpu") if stimuli else ("set_",)
+    foreign = ("preset", "quality", "meshes", "hdris", "manifest", "paper_assets", "gpu") if stimuli else ("set_",)
     if misplaced := [name for name in foreign if context.params[name]]:
-        raise InputError(f"--{misplaced[0].rstrip('_')} does not apply to {'stimuli' if stimuli else 'materials'}")
+        raise InputError(
+            f"--{misplaced[0].strip('_').replace('_', '-')} does not apply to {'stimuli' if stimuli else 'materials'}"
+        )
     from generators.generate import generate
+    from generators.scenes import asset_manifest
     from generators.scenes.assets import find_assets
     from generators.scenes.settings import MATERIAL_SETS, SceneSettings
     from generators.stimuli.painter import StimulusSettings
@@ -92,7 +100,7 @@ def main(
         variants = choose(MATERIAL_SETS, materials, "materials") if materials else tuple(sorted(set(material)))
         shared["speed"] = speed and tuple(display.convert("speed", end) for end in options.speed(speed))
         settings = SceneSettings(variants=variants, preset=preset or "paper", quality=quality or "", **shared)
-    part = options.shard(shard)
+    part, manifests = options.shard(shard), [*manifest, *asset_manifest.PAPER * paper_assets]
 
     inside = container.INSIDE in os.environ
     kind = (stimuli or materials or "-".join(material)).rpartition(":")[2]
@@ -107,11 +115,13 @@ def main(
             for name, value in context.params.items()
             if name not in ("in_container", "image")
         }
-        raise Exit(container.run_in_container(image, passed | {"out": out}))
+        raise Exit(
+            container.run_in_container(image, passed | {"out": out, "manifest": manifests, "paper-assets": False})
+        )
     if inside:
         container.adopt_volume(out)
 
-    assets = find_assets(split, meshes=meshes, hdris=hdris, photos=photos, manifest=manifest)
+    assets = find_assets(split, meshes=meshes, hdris=hdris, photos=photos, manifest=manifests)
     outcome = generate(settings, out, scenes, assets=assets, shard=part, scheduler=scheduler, gpu=gpu)
     print(f"{out}: {outcome.made} scenes made, {outcome.kept} already there, {len(outcome.failed)} failed")
     if outcome.failed:

@@ -10,6 +10,7 @@ import numpy as np
 from generators.storage import layout
 from generators.storage.foreign import VARIANTS, ForeignFolder
 from generators.storage.own import OwnFolder
+from generators.windows import Windows
 from multiorder.errors import InputError, choose
 
 
@@ -113,10 +114,22 @@ class Dataset:
 
     def clip(self, scene: str, variant: str) -> Clip:
         """Read a whole scene, in one of ``variants``, with all its labels."""
-        length = self.length(scene)
+        return Clip(scene, variant, **self.run(scene, variant, 0, self.length(scene)))
+
+    def run(self, scene: str, variant: str, first: int, length: int) -> dict[str, np.ndarray]:
+        """Read ``length`` frames from frame ``first`` on: ``frames`` and each label, by name."""
 
         def stack(folder: str) -> np.ndarray:
             count = length - (folder in layout.BETWEEN_FRAMES)
-            return np.stack([self.read(folder, scene, frame) for frame in range(count)])
+            return np.stack([self.read(folder, scene, first + frame) for frame in range(count)])
 
-        return Clip(scene, variant, stack(variant), **{label: stack(label) for label in self.labels})
+        return {"frames": stack(variant), **{label: stack(label) for label in self.labels}}
+
+    def windows(self, length: int) -> Windows:
+        """Every run of ``length`` frames with its labels, for PyTorch's ``DataLoader``.
+
+        Example:
+            >>> batch = next(iter(DataLoader(Dataset("glass").windows(2), batch_size=8, shuffle=True)))
+            >>> batch["frames"].shape, batch["flow"].shape  # (8, 2, H, W, 3) and (8, 1, H, W, 2)
+        """
+        return Windows(self, length)

@@ -1,5 +1,6 @@
 """Fills a dataset folder: resumably, in shards, here or on a cluster."""
 
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
@@ -24,9 +25,13 @@ MAX_SCENES = 100_000
 
 
 class SceneWriter(Protocol):
-    """Turns a scene's index into its files."""
+    """Turns a scene's index into its files. ``make`` advances by the scene's ``work``, counted in ``unit``."""
+
+    unit: str
 
     def check(self, assets: Assets) -> None: ...
+    def describe(self, scenes: int) -> str: ...
+    def work(self, index: int) -> float: ...
     def make(self, index: int, root: Path, advance: Report) -> dict[str, Any]: ...
     def close(self) -> None: ...
 
@@ -86,6 +91,13 @@ def generate(
     writer = Renderer(settings, assets, gpu) if isinstance(settings, SceneSettings) else Painter(settings, assets)
     begin = partial(run_folder.claim, manifest, identity)
 
+    work = {index: writer.work(index) for index in wanted}
+    progress = progress_bar(
+        "Generating", sum(work.values()), sum(work.values()) - sum(map(work.__getitem__, missing)), writer.unit
+    )
+    if missing and (job := writer.describe(len(missing))):
+        notice(f"{job}\nFolder: {out}, whose disk has {_free(root) / 1e9:.1f} GB free. The same command resumes.")
+
     with closing(writer):
         if scheduler:
             require_extra("cluster", "distributed")
@@ -94,15 +106,19 @@ def generate(
             with closing(Cluster(scheduler)) as cluster:
                 cluster.run_once(partial(_check_and_close, writer, unchecked))
                 begin()
-                with progress_bar("Scenes", len(wanted), len(wanted) - len(missing)) as advance:
+                with progress as advance:
                     errors = cluster.map(partial(_make_and_close, writer, root), missing, advance)
                     failed = _report_failures(root, errors)
         else:
             writer.check(unchecked)
             begin()
-            with progress_bar("Scenes", len(wanted), len(wanted) - len(missing)) as advance:
+            with progress as advance:
                 failed = _report_failures(root, _make_here(writer, root, missing, advance))
     return Outcome(made=len(missing) - len(failed), kept=len(wanted) - len(missing), failed=failed)
+
+
+def _free(folder: Path) -> int:
+    return shutil.disk_usage(next(place for place in (folder, *folder.parents) if place.exists())).free
 
 
 def _make(writer: SceneWriter, root: Path, index: int, advance: Report) -> str | None:
@@ -125,11 +141,11 @@ def _check_and_close(writer: SceneWriter, assets: Assets) -> None:
         writer.check(assets)
 
 
-def _make_and_close(writer: SceneWriter, root: Path, index: int) -> str | None:
+def _make_and_close(writer: SceneWriter, root: Path, index: int, advance: Report) -> str | None:
     if not (root / layout.MANIFEST).exists():
         raise InputError(f"a Dask worker cannot see {root}; --out must be on a shared file system")
     with closing(writer):
-        return _make(writer, root, index, lambda amount: None)
+        return _make(writer, root, index, advance)
 
 
 def _report_failures(root: Path, errors: Iterator[tuple[int, str | None]]) -> dict[str, str]:

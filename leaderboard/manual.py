@@ -14,7 +14,8 @@ PUBLIC_MODULES = (
     "generators.dataset", "generators.generate", "generators.colour", "generators.scenes.assets",
     "generators.scenes.settings", "generators.stimuli.painter", "multiorder.media.display", "multiorder.media.video",
     "model", "model.inference.flow_model", "model.inference.v1mt_model", "model.inference.observer",
-    "model.segmentation.segmenter", "model.training.recipe", "model.training.run", "benchmark.scoring", "benchmark.results",
+    "model.segmentation.segmenter", "model.training.recipe", "model.training.run",
+    "generators.windows", "benchmark.scoring", "benchmark.results",
 )  # fmt: skip
 
 

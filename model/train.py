@@ -32,7 +32,7 @@ def main(
         list[str],
         Option(help="Begin from these weights: a file, or a name such as ours or sintel. Repeat it to join parts."),
     ] = [],
-    freeze: Annotated[bool, Option("--freeze", help="Train only the parts that --start does not give.")] = False,
+    freeze: Annotated[list[str], Option(help="v1mt, fine or gate: a part that stays as --start gives it.")] = [],
     steps: int = Recipe.steps,
     batch: Annotated[int, Option(help="Clips in a step, on each device.")] = Recipe.batch,
     crop: Annotated[int, Option(help="Pixels a side.")] = Recipe.crop,
@@ -43,6 +43,9 @@ def main(
     cue_conflict: Annotated[
         float, Option(help="The share of matte clips in which the higher-order channel is a decoy.")
     ] = Recipe.cue_conflict,
+    flicker: Annotated[
+        float, Option(help="The most that the light varies between frames, as a share.")
+    ] = Recipe.flicker,
     seed: int = Recipe.seed,
     device: Annotated[str, Option(help="auto, cpu, cuda or mps.")] = "auto",
     devices: Annotated[int, Option(min=1, help="Train on this many at once.")] = 1,
@@ -54,13 +57,14 @@ def main(
         data=tuple(data),
         teacher=teacher,
         start=tuple(start) or None,
-        freeze=freeze,
+        freeze=tuple(freeze),
         steps=steps,
         batch=batch,
         crop=crop,
         learning_rate=learning_rate,
         curriculum=curriculum,
         cue_conflict=cue_conflict,
+        flicker=flicker,
         seed=seed,
     )
     from model.training.run import train

@@ -61,21 +61,48 @@ def notice(text: str) -> None:
 
 
 @contextmanager
-def progress_bar(title: str, total: float, done: float = 0) -> Iterator[Advance]:
+def progress_bar(title: str, total: float, done: float = 0, unit: str = "") -> Iterator[Advance]:
     """Show a bar with the time left, and yield the function that advances it.
 
-    In a log file, where no bar can be redrawn, a line is written twice a minute.
+    A negative amount is work that turned out to be done already. With a ``unit``, the count is shown too.
+    In a log file, where no bar can be redrawn, a line is written after the first step and then twice a minute.
     """
     from tqdm.auto import tqdm
 
-    interval = 0.2 if sys.stderr.isatty() else 30
+    log = not sys.stderr.isatty() and "ipykernel" not in sys.modules
+    shown = (":" if log else "|{bar:24}|") + f" {{n:.0f}} of {{total:.0f}} {unit}," * bool(unit)
     with tqdm(
         desc=title,
         total=total,
         initial=done,
-        mininterval=interval,
-        maxinterval=60,
-        smoothing=0.05,
-        bar_format="{desc} {percentage:3.0f}%|{bar:24}| {elapsed} gone, {remaining} left",
+        file=_Lines() if log else None,
+        mininterval=0 if log else 0.2,
+        miniters=0,
+        smoothing=0,
+        delay=1e-3 * log,
+        bar_format=f"{{desc}} {{percentage:3.0f}}%{shown} {{elapsed}} gone, {{remaining}} left",
     ) as bar:
-        yield lambda amount: bar.update(min(amount, total - bar.n))
+
+        def advance(amount: float) -> None:
+            if amount > 0:
+                bar.update(min(amount, total - bar.n))
+                bar.mininterval = 30 if log else 0.2
+            else:
+                bar.n, bar.initial = bar.n - amount, bar.initial - amount
+
+        yield advance
+
+
+class _Lines:
+    """Turns each redrawing of a bar into a line of standard error."""
+
+    def __init__(self) -> None:
+        self.last = ""
+
+    def write(self, text: str) -> None:
+        if text.strip() not in ("", self.last):
+            self.last = text.strip()
+            notice(self.last)
+
+    def flush(self) -> None:
+        pass

@@ -71,6 +71,12 @@ def download(address: str, path: Path, digest: str = "") -> Path:
     return path
 
 
+def read_remote(address: str) -> bytes:
+    """A small file, whole."""
+    with _get(address) as response:
+        return bytes(response.content)
+
+
 class _Remote(io.RawIOBase):
     def __init__(self, address: str) -> None:
         self.address, self.position = address, 0

@@ -6,7 +6,7 @@ import threading
 import time
 import warnings
 from contextlib import chdir
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,6 +18,7 @@ import numpy as np
 import pytest
 
 from benchmark.data import store
+from benchmark.suites import open_suite
 from generators import textures
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -199,10 +200,21 @@ def page():
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=which("chromium") or which("chromium-browser"))
-        opened, faults = browser.new_page(viewport={"width": 1200, "height": 900}), []
+        opened, faults = browser.new_context(viewport={"width": 1200, "height": 900}).new_page(), []
         opened.on("console", lambda message: message.type == "error" and faults.append(message.text))
         opened.on("pageerror", lambda error: faults.append(error))
         opened.on("request", lambda request: request.url.startswith("http") and faults.append(request.url))
         yield opened
         browser.close()
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def short():
+    """The first scenes of a suite."""
+
+    def first(name, scenes):
+        suite = open_suite(name)
+        return replace(suite, probes=suite.probes.first(scenes))
+
+    return first

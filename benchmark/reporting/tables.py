@@ -76,8 +76,8 @@ def why_undefined(everyone: Iterable[Scores]) -> str:
     shown = metrics_of(everyone, ("r_human", "r_gt"))
     rows = [row for one in everyone for row in (one.summary, *one.groups.values())]
     return (
-        f"A correlation is undefined ({UNDEFINED}) where a group has a single scene, or a model gave one vector for all of "
-        "it. In a mean over groups it counts as 0, unless all are undefined."
+        f"A correlation is undefined ({UNDEFINED}) where a group has a single scene, or a model gave one vector "
+        "for all of it. In a mean over groups it counts as 0, unless all are undefined."
     ) * any(row.get(metric) is None for row in rows for metric in shown)
 
 

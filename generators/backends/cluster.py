@@ -1,9 +1,10 @@
 """Runs scenes on a dask.distributed cluster."""
 
 import copy
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 
-from distributed import Client, KilledWorker, as_completed
+from distributed import Client, KilledWorker, as_completed, get_worker
 
 from multiorder.command import Advance, notice
 from multiorder.errors import InputError
@@ -25,18 +26,23 @@ class Cluster:
         self.client.submit(task, pure=False).result()
 
     def map(
-        self, task: Callable[[int], str | None], indices: Sequence[int], advance: Advance
+        self, task: Callable[[int, Advance], str | None], indices: Sequence[int], advance: Advance
     ) -> Iterator[tuple[int, str | None]]:
-        """Yield each index with the task's result, as they finish."""
+        """Yield each index with the task's result, as they finish. What the tasks report reaches ``advance``."""
+        topic = uuid.uuid4().hex
+        self.client.subscribe_topic(topic, lambda event: advance(event[1]))
+
+        def report(amount: float) -> None:
+            get_worker().log_event(topic, amount)
+
         # The threads of one worker would otherwise share a task, and with it one Blender.
-        futures = self.client.map(lambda index: copy.deepcopy(task)(index), indices, pure=False)
+        futures = self.client.map(lambda index: copy.deepcopy(task)(index, report), indices, pure=False)
         index_of = dict(zip(futures, indices, strict=True))
         for future in as_completed(futures, loop=self.client.loop):
             try:
                 yield index_of[future], future.result()
             except KilledWorker:
                 yield index_of[future], "every Dask worker that tried it died"
-            advance(1)
 
     def close(self) -> None:
         """Disconnect."""

@@ -14,6 +14,7 @@ INSIDE = "MULTIORDER_IN_CONTAINER"
 """The image sets this variable."""
 DATA = "/data"
 FOLDER_OPTIONS = ("meshes", "hdris", "photos")
+NETWORK_SETTINGS = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "MULTIORDER_MIRROR")
 
 
 def run_in_container(image: str, options: dict[str, Any]) -> int:
@@ -26,10 +27,23 @@ def run_in_container(image: str, options: dict[str, Any]) -> int:
     mounts = [docker.types.Mount(DATA, str(out), type="bind")]
     folders = {name: Path(options[name]) for name in FOLDER_OPTIONS if options.get(name)}
     inside |= {name: f"/assets/{name}" for name in folders}
-    remote = "://" in (options.get("manifest") or "")
-    if options.get("manifest") and not remote:
-        folders["manifest"] = Path(options["manifest"]).parent
-        inside["manifest"] = f"/assets/manifest/{Path(options['manifest']).name}"
+    from generators.scenes import asset_manifest
+
+    manifests, remote = [], False
+    for number, manifest in enumerate(options.get("manifest") or ()):
+        if asset_manifest.is_remote(manifest):
+            manifests.append(manifest)
+            remote = True
+        else:
+            listed = asset_manifest.list_assets(manifest).values()
+            remote |= any(asset_manifest.is_remote(place) for assets in listed for place in assets.values())
+            folders[f"manifest{number}"] = Path(manifest).parent
+            manifests.append(f"/assets/manifest{number}/{Path(manifest).name}")
+    environment = {name: value for name, value in os.environ.items() if remote and name.upper() in NETWORK_SETTINGS}
+    if remote:
+        asset_manifest.cache().mkdir(parents=True, exist_ok=True)
+        mounts.append(docker.types.Mount("/cache/multiorder/assets", str(asset_manifest.cache()), type="bind"))
+        environment["XDG_CACHE_HOME"] = "/cache"
     for name, folder in folders.items():
         if not folder.is_dir():
             raise InputError(f"{folder} is not a folder")
@@ -40,8 +54,9 @@ def run_in_container(image: str, options: dict[str, Any]) -> int:
         out.mkdir(parents=True, exist_ok=True)
         container = client.containers.create(
             image,
-            _arguments(inside),
+            _arguments(inside | {"manifest": manifests}),
             mounts=mounts,
+            environment=environment,
             network_disabled=not remote,
             device_requests=[docker.types.DeviceRequest(count=-1, capabilities=[["gpu"]])]
             if options.get("gpu")

@@ -1,12 +1,13 @@
 """Users' meshes, HDRIs and photographs, divided into splits that share no file."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from generators.scenes import asset_manifest
+from generators.scenes.companions import companions
 from generators.settings import SPLITS
 from multiorder.command import notice
 from multiorder.download import sha256
@@ -28,7 +29,7 @@ class Assets:
     """The assets of one split. Where a tuple is empty, the built-in ones serve."""
 
     meshes: tuple[str, ...] = ()
-    """Paths, or ``member::archive`` for the assets of a Kubric manifest."""
+    """Paths, or ``id::member::archive`` for the assets of a Kubric manifest."""
     hdris: tuple[str, ...] = ()
     photos: tuple[str, ...] = ()
     fingerprint: str = "built-in"
@@ -41,7 +42,7 @@ def find_assets(
     meshes: Path | None = None,
     hdris: Path | None = None,
     photos: Path | None = None,
-    manifest: str | None = None,
+    manifest: str | Sequence[str] | None = None,
 ) -> Assets:
     """List the user's assets of one split.
 
@@ -50,23 +51,24 @@ def find_assets(
         meshes: A folder of OBJ and GLB files.
         hdris: A folder of EXR and HDR panoramas.
         photos: A folder of photographs.
-        manifest: The path or address of a Kubric asset manifest.
+        manifest: The path or address of a Kubric asset manifest, or several.
 
     Returns:
         What ``generate`` takes as ``assets``.
     """
     folders = {"meshes": meshes, "hdris": hdris, "photos": photos}
     found = {kind: _by_content(folder, SUFFIXES[kind]) for kind, folder in folders.items() if folder}
-    if manifest:
-        listed = asset_manifest.list_meshes(manifest)
-        found["meshes"] = found.get("meshes", {}) | {
-            (key := _hash(name.encode())): _Asset(place, _lot(key)) for name, place in listed.items()
-        }
+    for address in [manifest] if isinstance(manifest, str) else manifest or ():
+        for kind, listed in asset_manifest.list_assets(address).items():
+            keyed = {_hash(name.encode()): place for name, place in listed.items()}
+            found[kind] = found.get(kind, {}) | {key: _Asset(place, _lot(key)) for key, place in keyed.items()}
     if not found:
         return Assets()
     keys = {kind: _split_keys(files, split, kind) for kind, files in found.items()}
     chosen = {kind: tuple(found[kind][key].location for key in keys[kind]) for kind in found}
-    return Assets(**chosen, fingerprint=_hash(repr((VERSION, keys)).encode())[:16])
+    local = [Path(mesh) for mesh in chosen.get("meshes", ()) if asset_manifest.SEPARATOR not in mesh]
+    textures = [sha256(file) for mesh in local for file in companions(mesh)]
+    return Assets(**chosen, fingerprint=_hash(repr((VERSION, keys, textures)).encode())[:16])
 
 
 def _hash(data: bytes) -> str:
@@ -98,7 +100,7 @@ def _split_keys(files: Mapping[str, _Asset], split: str, kind: str) -> list[str]
     if all(asset.split != "train" for asset in files.values()):
         if split != "train":
             raise InputError(f"{len(files)} {kind} are too few to hold any out for {split}. {remedy}")
-        notice(f"All {len(files)} {kind} are used for training, though among more they would be held out. {remedy}")
+        notice(f"Your {kind} are all used for training, though among more they would be held out. {remedy}")
         return sorted(files)
     if not (chosen := sorted(key for key, asset in files.items() if asset.split == split)):
         raise InputError(f"none of the {len(files)} {kind} falls to {split}, as one in ten does. {remedy}")

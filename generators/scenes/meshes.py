@@ -1,31 +1,29 @@
-"""Procedural meshes and users' mesh files, centred and one unit across."""
+"""Procedural meshes, centred and one unit across."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import trimesh
 
-from multiorder.errors import InputError
-
 
 @dataclass(frozen=True)
 class Mesh:
-    """Triangles, and the texture that came with them, if any."""
+    """Triangles, or the vertices of a user's file, which Blender imports with its materials."""
 
     name: str
     vertices: np.ndarray
     faces: np.ndarray
-    uv: np.ndarray | None = None
-    texture: np.ndarray | None = None
+    file: Path | None = None
+    z_up: bool = False
+    """Of the file: true in Kubric's manifests, whereas OBJ's own convention is y up."""
 
 
-def unit_mesh(name: str, vertices: np.ndarray, faces: np.ndarray, **texture: Any) -> Mesh:
+def unit_mesh(name: str, vertices: np.ndarray, faces: np.ndarray) -> Mesh:
     """The mesh of these triangles, centred and scaled to one unit across."""
     low, high = vertices.min(axis=0), vertices.max(axis=0)
     centred = (vertices - (low + high) / 2) / (high - low).max()
-    return Mesh(name, np.asarray(centred), np.asarray(faces), **texture)
+    return Mesh(name, np.asarray(centred), np.asarray(faces))
 
 
 def _bumps(rng: np.random.Generator, points: np.ndarray, frequency: float) -> np.ndarray:
@@ -62,24 +60,3 @@ def ring(rng: np.random.Generator) -> Mesh:
 def random_mesh(rng: np.random.Generator) -> Mesh:
     """A new procedural mesh."""
     return (blob, gem, ring)[rng.choice(3, p=[0.6, 0.25, 0.15])](rng)
-
-
-def load_mesh(path: Path) -> Mesh:
-    """Read an OBJ or GLB file, with all of its parts joined."""
-    try:
-        mesh = trimesh.load_mesh(path, process=False)
-    except Exception as error:  # trimesh's parsers raise whatever they trip over.
-        raise InputError(f"{path} is not a readable mesh: {error!r}") from error
-    if len(mesh.faces) == 0:
-        raise InputError(f"{path} is not a usable mesh: it has no faces")
-    if not np.isfinite(mesh.vertices).all():
-        raise InputError(f"{path} is not a usable mesh: a vertex is not a finite number")
-    if mesh.faces.max() >= len(mesh.vertices) or not mesh.area > 0:
-        raise InputError(f"{path} is not a usable mesh: its faces span no surface")
-    uv, material = getattr(mesh.visual, "uv", None), getattr(mesh.visual, "material", None)
-    image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
-    if uv is None or image is None or min(image.size) <= 2:  # 2 px is trimesh's placeholder.
-        mesh.merge_vertices(merge_tex=True, merge_norm=True)
-        return unit_mesh(path.name, mesh.vertices, mesh.faces)
-    texture = np.asarray(image.convert("RGB"))
-    return unit_mesh(path.name, mesh.vertices, mesh.faces, uv=np.asarray(uv), texture=texture)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from generators.scenes.materials import MATERIALS, NOISE_MATCHED
 from generators.settings import ClipSettings
 from multiorder.errors import InputError, choose
@@ -98,8 +100,25 @@ class SceneSettings(ClipSettings):
         object.__setattr__(self, "size", self.size or preset.size)
         object.__setattr__(self, "quality", self.quality or preset.quality)
         choose(QUALITIES, self.quality, "quality")
+        assert self.size
+        # A thrown object stops, but a weightless one keeps going for the whole clip.
+        fastest = min(self.size) * (
+            0.25 if self.preset == "paper" else 2.5 / max(10, (self.frames or preset.frames[1]) - 1)
+        )
+        if self.speed and self.speed[1] > fastest:
+            raise InputError(
+                f"at {self.speed[1]:g} px a frame the objects would be out of view for most of the clip; "
+                f"at this size and length, keep --speed to {fastest:.3g} or less"
+            )
 
     @property
     def version(self) -> int:
-        """See ``ClipSettings.version``."""
-        return PRESETS[self.preset].version
+        """See ``ClipSettings.version``. In the first, weightless objects were as fast in a long clip as in a short."""
+        preset = PRESETS[self.preset]
+        return max(preset.version, 2 if not self.speed and (self.frames or 0) > preset.frames[1] else 1)
+
+    def draw_length(self, rng: np.random.Generator) -> int:
+        """A scene's number of frames. It is the first thing drawn from the scene's generator."""
+        shortest, longest = PRESETS[self.preset].frames
+        drawn = int(rng.integers(shortest, longest + 1))
+        return self.frames or drawn

@@ -176,12 +176,13 @@ class StimulusSettings(ClipSettings):
         return FAMILIES[self.stimuli].draw(self.rng(index), self.canvas(photos), **self.parameters)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Painter:
     """A ``generators.generate.SceneWriter`` of stimuli."""
 
     settings: StimulusSettings
     assets: Assets
+    unit: str = "scenes"
 
     def check(self, assets: Assets) -> None:
         """Make sure that a scene fits these settings, and this machine."""
@@ -191,6 +192,14 @@ class Painter:
             size, f"a clip of {canvas.frames} frames of {canvas.width}×{canvas.height}", "lower --size or --frames"
         )
         self.settings.draw(0, self.assets.photos)
+
+    def describe(self, scenes: int) -> str:
+        """Nothing, since painting is quick."""
+        return ""
+
+    def work(self, index: int) -> float:
+        """One scene."""
+        return 1
 
     def make(self, index: int, root: Path, advance: Report) -> dict[str, Any]:
         """Write scene ``index`` under ``root``, and return its record."""

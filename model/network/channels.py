@@ -10,6 +10,7 @@ from torch.nn import functional as F
 from model.network import MIDDLE, STRIDE, WINDOW
 from model.network.history import History
 from model.network.motion_energy import DivisiveNormalisation, MotionEnergy
+from model.network.pursuit import unexplained_change
 from model.network.resampling import from_grid, halve
 
 UNITS = 256
@@ -63,9 +64,10 @@ def luminance(clip: Tensor) -> Tensor:
     return (0.299 * red).add_(green, alpha=0.587).add_(blue, alpha=0.114).sub_(0.5)
 
 
-def retina(clip: Tensor) -> Tensor:
+def retina(clip: Tensor, pursuit: bool = False) -> Tensor:
     """Each colour's change between frames, and luminance's local contrast: ``(B, 4, T-1, H, W)``."""
-    change = clip[:, 1:] - clip[:, :-1]
+    before, after = clip[:, :-1], clip[:, 1:]
+    change = unexplained_change(before.flatten(0, 1), after.flatten(0, 1)).view_as(after) if pursuit else after - before
     grey = luminance(clip[:, 1:])
     padded = F.pad(grey.flatten(0, 1), (1, 1, 1, 1), mode="replicate").unflatten(0, grey.shape[:2])
     surround = padded[..., 1:-1, 2:] + padded[..., 1:-1, :-2] + padded[..., 2:, 1:-1] + padded[..., :-2, 1:-1]
@@ -84,6 +86,8 @@ class FrontEnd(nn.Module):
     def __init__(self, width: int, maps: int, linear: bool = False) -> None:
         super().__init__()
         self.linear = linear
+        self.pursuit = False
+        """Whether the change that a shift of the whole scene explains is left out."""
         self.first = nn.Conv3d(4, width // 2, 3, stride=(1, 2, 2), padding=(0, 1, 1))
         self.second = nn.Conv3d(width // 2, width, 3, stride=(1, 2, 2), padding=(0, 1, 1))
         self.third = nn.Conv3d(width, width, 3, padding=(0, 1, 1))
@@ -97,7 +101,8 @@ class FrontEnd(nn.Module):
     def forward(self, clip: Tensor, history: History) -> Tensor:
         """``(B, WINDOW, 3, H, W)`` to ``(B, 9, maps, H / 4, W / 4)``."""
         rectify = nn.Identity() if self.linear else torch.relu_
-        signal = retina(history.extend(self, clip, 1))
+        # A scene that turns or looms cannot be followed, so training does without pursuit half of the time.
+        signal = retina(history.extend(self, clip, 1), self.pursuit and not (self.training and torch.rand(()) < 0.5))
         if torch.is_autocast_enabled(clip.device.type):
             signal = signal.to(torch.get_autocast_dtype(clip.device.type))
         signal = 4 * signal if self.linear else compress(signal)

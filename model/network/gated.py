@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from model.network import STRIDE, fine
 from model.network.architecture import Architecture
-from model.network.channels import UNITS
+from model.network.channels import UNITS, FrontEnd
 from model.network.fine import Estimate, FineStage
 from model.network.gate import Gate, opening
 from model.network.matching import CELL, Level
@@ -68,6 +68,10 @@ class GatedNetwork(V1MT):
         super().__init__(architecture)
         self.fine = FineStage(fine_width)
         self.gate = Gate(UNITS * len(self.channels), architecture.width, fine_width)
+        # The fine stage follows a moving ground, so the higher-order channel can attend to what moves against it.
+        for module in self.modules():
+            if isinstance(module, FrontEnd):
+                module.pursuit = True
 
     def blend(self, response: Response, first: list[Level], second: list[Level], size: tuple[int, ...]) -> Blend:
         """Match two frames of ``size``, and weigh their flow against V1-MT's ``response`` to the window around them."""

@@ -9,8 +9,11 @@ import numpy as np
 from model.network import MIDDLE, WINDOW
 from model.training.sample import Sample
 
+LAMPS = 0.06
+"""More flicker than this is no camera's but a lamp's or a screen's, whose colours vary apart."""
 
-def augment(rng: np.random.Generator, sample: Sample) -> Sample:
+
+def augment(rng: np.random.Generator, sample: Sample, most_flicker: float) -> Sample:
     """Shuffle and invert the colours, add a camera's faults, and cut a whole window short."""
     frames = sample.frames
     if rng.random() < 0.2:
@@ -19,8 +22,8 @@ def augment(rng: np.random.Generator, sample: Sample) -> Sample:
     colours = np.eye(4)[rng.permutation(3)]
     if rng.random() < 0.5:
         colours = (0, 0, 0, 255) - colours
-    flicker = np.exp(rng.uniform(np.log(0.004), np.log(0.06))) if rng.random() < 0.3 else 0
-    exposures = rng.normal(1, flicker, len(frames))
+    flicker = np.exp(rng.uniform(np.log(0.004), np.log(most_flicker))) if rng.random() < 0.3 else 0
+    exposures = rng.normal(1, flicker, (len(frames), 3 if flicker > LAMPS else 1, 1)).clip(0.1)
     frames = np.stack([cv2.transform(frame, gain * colours) for frame, gain in zip(frames, exposures, strict=True)])
     if rng.random() < 0.6:
         frames = _add_sensor_noise(rng, frames)

@@ -24,6 +24,10 @@ class Objective(nn.Module):
         """The samples that the network takes."""
         return Request(crop, self.network.frames if isinstance(self.network, PtlflowModel) else WINDOW)
 
+    def conflicts(self, batch: Batch) -> Tensor:
+        """In which clips the higher-order channel is replaced by a decoy."""
+        return batch.cue_conflict
+
     def forward(self, frames: Tensor, cue_conflict: Tensor) -> list[Tensor]:
         """``outputs`` for ``uint8`` frames, since Fabric would round floating-point ones to bfloat16."""
         return self.outputs(frames.float().div_(255), cue_conflict)
@@ -65,6 +69,10 @@ class GatedObjective(Objective):
     def request(self, crop: int) -> Request:
         """See ``Objective``."""
         return Request(crop, WINDOW, zoom=reduction((crop, crop)))
+
+    def conflicts(self, batch: Batch) -> Tensor:
+        """Only where most of the scene moves. Luminance then has the last word, but stillness of luminance has not."""
+        return batch.cue_conflict & (batch.flow.norm(dim=1).flatten(1).median(dim=1).values > 0.3)
 
     def train(self, mode: bool = True) -> "GatedObjective":
         """A frozen fine stage takes the steps that it will take in use."""

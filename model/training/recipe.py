@@ -22,8 +22,8 @@ class Recipe:
     """The model that labels the videos among ``data``."""
     start: str | tuple[str, ...] | None = None
     """The weights to begin from. Several files each give the parts that they hold."""
-    freeze: bool = False
-    """Whether the parts that ``start`` gives stay as they are."""
+    freeze: tuple[str, ...] = ()
+    """Those of ``v1mt``, ``fine`` and ``gate`` that stay as ``start`` gives them."""
     steps: int = 2000
     batch: int = 8
     crop: int = 128
@@ -33,6 +33,8 @@ class Recipe:
     cue_conflict: float = 0.5
     """The share of all-matte clips in which the higher-order channel is replaced by a decoy.
     It teaches Stage II that luminance motion, where there is some, has the last word."""
+    flicker: float = 0.06
+    """The most that the light varies from frame to frame, as the sd of a share of it."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -45,6 +47,7 @@ class Recipe:
         require_range("the crop", self.crop, 32, 1024)
         require_range("the learning rate", self.learning_rate, 1e-8, 1)
         require_range("the cue conflict", self.cue_conflict, 0, 1)
+        require_range("the flicker", self.flicker, 0.004, 1)
         require_range("the seed", self.seed, 0, 2**32 - 1)
 
     @property

@@ -12,7 +12,7 @@ from model.network.ptlflow_model import PtlflowModel
 from model.network.v1mt import V1MT
 from model.training.recipe import Recipe
 from model.weights import checkpoints, names
-from multiorder.errors import InputError
+from multiorder.errors import InputError, choose
 
 NETWORK_KEYS = ("architecture", "fine_width", "peer", "options")
 """What a checkpoint says of a network that can be built without running a user's code."""
@@ -33,9 +33,13 @@ def build(recipe: Recipe, description: dict[str, Any]) -> tuple[nn.Module, list[
     """The network with its starting weights, and the files that they came from."""
     torch.manual_seed(recipe.seed)
     network = factory.build(description)
-    files = [_fill(network, start, recipe.freeze) for start in recipe.starts]
+    files = [_fill(network, start) for start in recipe.starts]
+    for part in recipe.freeze:
+        choose({_part(name): None for name in network.state_dict()}, part, "part of this network:")
+        for name, weight in network.named_parameters():
+            weight.requires_grad_(weight.requires_grad and _part(name) != part)
     if not any(weight.requires_grad for weight in network.parameters()):
-        raise InputError("--freeze leaves nothing to learn, since --start gives every part of this network")
+        raise InputError("--freeze leaves nothing to learn")
     return network, files
 
 
@@ -43,10 +47,8 @@ def _path(start: str) -> Path:
     return names.shipped().get(start, Path(start))
 
 
-def _fill(network: nn.Module, start: str, freeze: bool) -> Path:
+def _fill(network: nn.Module, start: str) -> Path:
     if isinstance(network, PtlflowModel):
-        if freeze:
-            network.requires_grad_(False)
         return network.load_weights(start)
     given, own = checkpoints.read_tensors(_path(start)), network.state_dict()
     untouched: dict[str, Tensor] = {}
@@ -54,9 +56,6 @@ def _fill(network: nn.Module, start: str, freeze: bool) -> Path:
         given = {name: tensor for name, tensor in given.items() if _part(name) in shared}
         untouched = {name: tensor for name, tensor in own.items() if _part(name) not in shared}
     checkpoints.fill(network, given | untouched, start)
-    for name, weight in network.named_parameters():
-        if freeze and name in given:
-            weight.requires_grad_(False)
     return _path(start)
 
 

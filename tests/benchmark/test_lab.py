@@ -59,6 +59,7 @@ def test_the_scorecard(cli, tmp_path):
     findings = json.loads((tmp_path / "lab/psychophysics.json").read_text())["models"]["dis"]
     assert list(findings) == list(percepts.PERCEPTS) and findings["diamond, whole"]["shared"]
     assert f"{sum(found['shared'] for found in findings.values())} of 9" in ran.out
+    assert (tmp_path / "lab/percepts-1.png").exists()
 
 
 @pytest.mark.slow
@@ -66,12 +67,24 @@ def test_pattern_cells_grow_from_stage_one_to_stage_two(cli, tmp_path):
     assert cli("benchmark.physiology --compare dual-non-diffuse --out lab").status == 0
     stages = json.loads((tmp_path / "lab/physiology.json").read_text())["stages"]
     assert stages["first-order"]["component"] > stages["first-order"]["pattern"] < stages["mt4"]["pattern"]
-    assert len(list(tmp_path.glob("lab/*.png"))) == 4
+    assert len(list(tmp_path.glob("lab/*.png"))) == 5
 
 
 def test_a_threshold_is_interpolated():
     assert thresholds.threshold(np.array([1, 2, 4]), np.array([0.25, 0.5, 1])) == 2.5
     assert thresholds.threshold(np.array([1, 2]), np.array([0.25, 0.3])) is None
+    assert thresholds.threshold(np.arange(4), np.array([0.25, 0.7, 0.2, 0.3])) is None
+
+
+def test_a_vector_far_too_slow_is_not_correct():
+    assert [thresholds.judge(gain * 3j, 3j)["correct"] for gain in (0.08, 0.3, 1, -1)] == [0, 1, 1, 0]
+
+
+def test_a_ridge_is_told_from_a_peak_at_the_grids_edge():
+    spatial, temporal = -np.log(tuning.WAVELENGTHS / 18)[:, None], np.log(tuning.TEMPORAL_FREQUENCIES / 0.07)
+    fields = np.stack([np.exp(-(spatial**2) / 2 - 4 * (temporal - spatial) ** 2), np.exp(temporal - spatial)])
+    assert tuning.peaks_inside(fields).tolist() == [True, False]
+    assert tuning.ridge_slope(fields) == pytest.approx([1, np.nan], abs=0.15, nan_ok=True)
 
 
 def test_a_sweep_is_a_tidy_table(cli, tmp_path):

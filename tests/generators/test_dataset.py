@@ -49,3 +49,17 @@ def test_output_inside_a_dataset_is_no_variant(cli, tmp_path):
     assert cli("generators.preview d --out d/look").status == 0
     shutil.copytree(tmp_path / "d/mask", tmp_path / "d/segmented")
     assert Dataset(tmp_path / "d").variants == ["layers"]
+
+
+def test_windows_are_batched_by_pytorch_and_read_only_their_frames(cli, tmp_path):
+    from torch.utils.data import DataLoader
+
+    cli("generators --stimuli reverse-phi --size 48 --frames 5 --scenes 2 --out d")
+    dataset = Dataset(tmp_path / "d")
+    windows, clip = dataset.windows(3), dataset.clip("scene_00001", "reverse_phi")
+    batch = next(iter(DataLoader(windows, batch_size=20)))
+    assert batch["frames"].shape == (12, 3, 48, 48, 3) and batch["flow"].shape == (12, 2, 48, 48, 2)
+    (tmp_path / "d/reverse_phi/scene_00001/frame_0001.png").unlink()
+    assert (windows[-1]["frames"] == clip.frames[2:]).all() and (windows[-1]["flow"] == clip.flow[2:]).all()
+    with pytest.raises(InputError, match="from 2 to 5"):
+        dataset.windows(6)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -23,7 +24,7 @@ from generators.scenes.materials import MATERIALS
 from generators.scenes.settings import SceneSettings
 
 pytestmark = pytest.mark.slow
-TALL = SceneSettings(quality="draft", size=(64, 192), frames=3, seed=2)
+TALL = SceneSettings(quality="draft", size=(64, 192), frames=3, seed=3)
 """Its camera moves, and sees the sky."""
 TINY = "generators --materials non-diffuse --preset training --size 32 --frames 3 --scenes 4"
 TINY_SETTINGS = SceneSettings(variants=("non-diffuse",), preset="training", size=(32, 32), frames=3)
@@ -86,7 +87,7 @@ def test_a_variant_alone_has_the_labels_and_pictures_of_the_pair(piles, tmp_path
 
 
 def test_the_paper_quality_draws_what_stock_kubric_does():
-    line = "speed.rendering --scenes 1 --size 32"
+    line = "speed.rendering --scenes 1 --size 40"
     table = subprocess.run([sys.executable, "-m", *line.split()], capture_output=True, text=True, check=True).stdout
     psnr = {row.split()[0]: float(row.split()[3]) for row in table.splitlines()[1:]}
     assert psnr["paper"] > psnr["stock"] - 1
@@ -115,6 +116,24 @@ def test_a_killed_run_resumes_in_shards(plain, tmp_path, cli, contents, wait_for
     for shard in ("1/2", "0/2"):
         assert cli(f"{TINY} --shard {shard} --out .").status == 0
     assert contents(tmp_path) == plain
+
+
+def test_the_job_is_announced_and_a_stopped_scene_goes_on_from_its_last_frame(cli, start, wait_for, tmp_path, contents):
+    line = "generators --materials paired --quality draft --size 48 --frames 12 --scenes 1 --out"
+    plain = cli(line, "plain")
+    assert "1 scene of 12 frames, 48×48" in plain.err and "GB of disk" in plain.err
+    assert "\r" not in plain.err and re.search(r" 1 of 24 frames, [\d:]+ gone, [\d:]+ left\n", plain.err)
+    run = start(f"{line} stopped", start_new_session=True)
+    first = wait_for(lambda: list(tmp_path.glob("stopped/.partial/*/non-diffuse/*/frame_0002.png")))[0].stat()
+    os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+    assert cli(line, "stopped").status == 0 and contents(tmp_path / "stopped") == contents(tmp_path / "plain")
+    assert (tmp_path / "stopped/non-diffuse/scene_00000/frame_0002.png").stat().st_mtime_ns == first.st_mtime_ns
+
+
+def test_objects_stay_in_view_through_a_long_clip(tmp_path):
+    generate(SceneSettings(variants=("diffuse",), preset="training", size=(32, 32), frames=90), tmp_path, 1)
+    assert Dataset(tmp_path)[0].mask.any(axis=(1, 2)).mean() > 0.9
 
 
 def test_a_crash_of_blender_costs_one_scene(plain, tmp_path, cli, contents, wait_for):
@@ -177,7 +196,7 @@ def test_a_manifest_by_url(own, serve, cli, tmp_path):
     entry = {"asset_type": "FileBasedObject", "kwargs": {"render_filename": "{asset_dir}/visual_geometry.obj"}}
     (own / "set.json").write_text(json.dumps({"assets": {"crate": entry}}))
     assert cli(f"{TINY} --scenes 1 --out d --manifest {serve(own).url}/set.json").status == 0
-    assert Dataset(tmp_path / "d").record("scene_00000")["objects"][0]["mesh"] == "visual_geometry.obj"
+    assert Dataset(tmp_path / "d").record("scene_00000")["objects"][0]["mesh"] == "crate"
 
 
 @pytest.mark.parametrize(("option", "name"), [("--meshes", "box.obj"), ("--hdris", "sky.hdr"), ("--photos", "red.jpg")])

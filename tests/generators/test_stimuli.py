@@ -8,6 +8,7 @@ from generators.dataset import Dataset
 from generators.stimuli.painter import FAMILIES, StimulusSettings
 from generators.stimuli.stimulus import Canvas
 from generators.stimuli.training import clutter, lines
+from multiorder.media.display import Display
 
 SEVEN = ["noise", "blur", "water_wave", "phase_shuffle", "pixel_shuffle", "swirl", "drift_balanced"]
 
@@ -99,3 +100,26 @@ def test_every_family_is_written_as_it_is_in_memory(stimuli, cli, tmp_path):
     for clip in dataset:
         assert (clip.frames == scene.variants[clip.variant]()).all()
         assert clip.flow.shape == (3, 96, 128, 2) and (clip.flow[2] == scene.flow(2, 3)).all()
+
+
+def test_degrees_and_hertz_give_the_same_stimulus_as_pixels():
+    given = {"wavelength": "2cpd", "size": "1.5deg", "speed": "5Hz", "direction": "90deg"}
+    settings = StimulusSettings.from_text("gabor", given, Display(pixels_per_degree=40, frame_rate=50))
+    assert settings == StimulusSettings(
+        stimuli="gabor", parameters={"wavelength": 20, "size": 60, "direction": 90}, speed=(2, 2)
+    )
+    assert StimulusSettings.from_text("gabor", {"speed": "3-6deg/s"}).speed == pytest.approx((3.23, 6.46))
+
+
+@pytest.mark.parametrize("variant", ["type_1", "type_2"])
+def test_a_plaid_moves_rigidly_with_its_label(variant):
+    frames = draw("plaid", speed=(3, 3), parameters={"direction": 0}).variants[variant]().astype(int)
+    assert np.abs(frames[8, 80:170, 83:173] - frames[7, 80:170, 80:170]).max() <= 1
+
+
+@pytest.mark.parametrize("variant", ["random_position", "random_direction"])
+@pytest.mark.parametrize("coherence", [0, 0.4, 1])
+def test_the_coherent_share_of_dots_moves_with_the_signal(variant, coherence):
+    parameters = {"direction": 90, "coherence": coherence, "density": 0.02}
+    now, after = draw("random-dots", speed=(20, 20), parameters=parameters).variants[variant]()[7:9, ..., 0] > 200
+    assert (now[:-20] & after[20:]).sum() / now[:-20].sum() == pytest.approx(coherence, abs=0.12)

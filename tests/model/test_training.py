@@ -98,7 +98,7 @@ def test_a_users_network_trains_beside_their_own_model_py(cli, tmp_path):
         ("--data held-out", "testing alone"),
         ("--data held-out/blur/scene_00000 --teacher ours", "testing alone"),
         ("--start ours", "another network"),
-        ("--freeze", "--start"),
+        ("--freeze fine", "--start"),
         ("--steps 0", "steps"),
         ("--device abacus", "abacus"),
     ],
@@ -117,7 +117,12 @@ def test_another_recipe_cannot_take_a_runs_folder(cli):
 def test_the_three_parts_train_apart_and_join(cli, tmp_path, pan):
     common = "model.train --steps 2 --batch 1 --crop 48 --data clutter"
     assert cli(f"{common} --network fine --out fine").status == 0
-    assert cli(f"{common} --start dual-non-diffuse --start fine/weights.safetensors --freeze --out all").status == 0
+    assert (
+        cli(
+            f"{common} --start dual-non-diffuse --start fine/weights.safetensors --freeze v1mt --freeze fine --out all"
+        ).status
+        == 0
+    )
     joined = checkpoints.read_tensors(tmp_path / "all/weights.safetensors")
     for part in (names.shipped()["dual-non-diffuse"], tmp_path / "fine/weights.safetensors"):
         assert all(torch.equal(tensor.float(), joined[name]) for name, tensor in checkpoints.read_tensors(part).items())

@@ -29,6 +29,7 @@ class Arrangement:
     preset: Preset
     scene: kb.Scene
     solids: list[Solid]
+    hdri_name: str
     hdri: Path
     hdri_turn: float
     """Radians about the vertical."""
@@ -48,13 +49,11 @@ def focal_pixels(scene: kb.Scene) -> float:
 
 def arrange(settings: SceneSettings, rng: np.random.Generator, sampler: AssetSampler) -> Arrangement:
     """Build and simulate one scene."""
-    shortest, longest = PRESETS[settings.preset].frames
-    drawn = int(rng.integers(shortest, longest + 1))
     # Kubric never passes its step rate on to PyBullet, whose own is 240.
     scene = kb.Scene(
         resolution=settings.size,
         frame_start=0,
-        frame_end=(settings.frames or drawn) - 1,
+        frame_end=settings.draw_length(rng) - 1,
         frame_rate=FRAME_RATE,
         step_rate=240,
     )
@@ -65,7 +64,7 @@ def arrange(settings: SceneSettings, rng: np.random.Generator, sampler: AssetSam
     simulator.run(frame_start=-1, frame_end=scene.frame_end + 1)
     solids = [asset for asset in scene.assets if isinstance(asset, Solid)]
     return Arrangement(
-        PRESETS[settings.preset], scene, solids, sampler.hdri(rng), rng.uniform(0, 2 * np.pi), motion_blur
+        PRESETS[settings.preset], scene, solids, *sampler.hdri(rng), rng.uniform(0, 2 * np.pi), motion_blur
     )
 
 
@@ -124,7 +123,9 @@ def tumblers(
     scene.add(kb.Cube(scale=(48, 48, 1), position=(0, 19, 0), euler=(np.pi / 2, 0, 0), static=True,
                       background=True, material=backdrop))  # fmt: skip
 
-    slowest, fastest = speed or (0.5 * width / 128, 9 * width / 128)
+    # A longer clip is slower, so that its objects stay in view.
+    pace = width / 128 * min(1, PRESETS["training"].frames[1] / (scene.frame_end + 1))
+    slowest, fastest = speed or (0.5 * pace, 9 * pace)
     pan = _heading(rng) * rng.uniform(0, fastest / 3) if rng.random() < 0.3 else np.zeros(2)
     slide = np.insert(pan, 1, 0) * 18 / focal
     _move_camera(scene, lambda part: (p := slide * (part - 0.5) * scene.frame_end, p + (0, 1, 0)))

@@ -1,6 +1,5 @@
 """Draws meshes, textures and HDRIs from the assets of one split."""
 
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 from generators import textures
 from generators.scenes import asset_manifest, meshes
 from generators.scenes.assets import Assets
+from generators.scenes.worker.imported import load_mesh
 from generators.scenes.worker.solids import Solid
 
 Shape = Callable[[np.random.Generator], meshes.Mesh]
@@ -44,20 +44,18 @@ class AssetSampler:
         detail = detail / (detail.std() + 1) + textures.smooth_noise(rng, 512, 2.5, 1)[..., 0]
         return np.asarray(cv2.cvtColor((188 + 11 * detail).clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2RGB))
 
-    def hdri(self, rng: np.random.Generator) -> Path:
-        """A panorama that lights the scene."""
+    def hdri(self, rng: np.random.Generator) -> tuple[str, Path]:
+        """The name and file of a panorama that lights the scene."""
         if self.assets.hdris:
-            return Path(rng.choice(self.assets.hdris))
+            return asset_manifest.unpack(str(rng.choice(self.assets.hdris)))
         folder = bpy.utils.system_resource("DATAFILES", path="studiolights/world")
-        return Path(folder) / f"{rng.choice(SPLIT_HDRIS[self.split])}.exr"
+        return asset_manifest.unpack(f"{folder}/{rng.choice(SPLIT_HDRIS[self.split])}.exr")
 
     def solid(self, rng: np.random.Generator, size: float, texture_side: int, shape: Shape) -> Solid:
         """An object ``size`` metres across: one of the user's meshes, or else one that ``shape`` makes."""
         if self.assets.meshes:
             reference = self.assets.meshes[rng.integers(len(self.assets.meshes))]
-            folder = Path(tempfile.mkdtemp(dir=self.scratch))
-            mesh = meshes.load_mesh(asset_manifest.unpack(reference, folder))
+            mesh = load_mesh(*asset_manifest.unpack(reference), z_up=asset_manifest.SEPARATOR in reference)
         else:
             mesh = shape(rng)
-        texture = self.texture(rng, texture_side) if mesh.texture is None else mesh.texture
-        return Solid(mesh, texture, size, self.scratch)
+        return Solid(mesh, self.texture(rng, texture_side), size, self.scratch)

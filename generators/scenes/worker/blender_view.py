@@ -10,6 +10,7 @@ from kubric.renderer import Blender, blender, blender_utils
 
 from generators.scenes.worker import shading
 from generators.scenes.worker.arrangement import Arrangement
+from generators.scenes.worker.imported import import_mesh
 from generators.scenes.worker.solids import GroundMaterial, Solid, SolidMaterial
 
 
@@ -32,7 +33,7 @@ class BlenderView(Blender):
     def add_asset(self, asset: kb.Asset) -> Any:
         """Make the Blender counterpart of ``asset``."""
         if isinstance(asset, SolidMaterial):
-            return shading.solid_material(asset)
+            return asset.uid  # Each solid makes its own, one for each of its parts.
         if isinstance(asset, GroundMaterial):
             return shading.ground_material(asset, self.arrangement.hdri, self.arrangement.hdri_turn)
         if isinstance(asset, Solid):
@@ -41,18 +42,25 @@ class BlenderView(Blender):
 
     @blender_utils.prepare_blender_object
     def _add_solid(self, solid: Solid) -> Any:
-        data = bpy.data.meshes.new(solid.uid)
-        data.from_pydata(solid.mesh.vertices.tolist(), [], solid.mesh.faces.tolist(), shade_flat=False)
-        if solid.mesh.uv is not None:
-            corners = solid.mesh.uv[solid.mesh.faces].astype(np.float32)
-            data.uv_layers.new().data.foreach_set("uv", corners.ravel())
-        data.validate()
+        if solid.mesh.file:
+            data = import_mesh(solid.mesh.file, solid.mesh.z_up)
+        else:
+            data = bpy.data.meshes.new(solid.uid)
+            data.from_pydata(solid.mesh.vertices.tolist(), [], solid.mesh.faces.tolist(), shade_flat=False)
+            data.validate()
         data.set_sharp_from_angle(angle=np.radians(60))
         body = bpy.data.objects.new(solid.uid, data)
         blender.register_object3d_setters(solid, body)
         solid.observe(blender.AttributeSetter(body, "scale"), "scale")
-        linked = self._convert_to_blender_object
-        solid.observe(blender.AttributeSetter(body, "active_material", converter=linked), "material")
+        if not data.materials:
+            data.materials.append(None)
+        originals, painted = list(data.materials), next((layer.name for layer in data.color_attributes), "")
+
+        def dress(change: Any) -> None:
+            for slot, original in enumerate(originals if isinstance(change.new, SolidMaterial) else ()):
+                data.materials[slot] = shading.solid_material(change.new, original, painted)
+
+        solid.observe(dress, "material")
         return body
 
     def _copy_keyframes(self, asset: kb.Object3D) -> None:

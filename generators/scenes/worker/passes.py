@@ -55,13 +55,13 @@ class Passes:
         self.device = find_gpu() if gpu else "CPU"
         self.compositor = Compositor(scene, view.arrangement.motion_blur, self.scratch)
 
-    def geometry(self) -> Iterator[Geometry]:
-        """Labels from one unfiltered ray a pixel, whatever the materials are."""
+    def geometry(self, first: int = 0) -> Iterator[Geometry]:
+        """Labels from one unfiltered ray a pixel, whatever the materials are, from frame ``first`` on."""
         cycles = self.scene.cycles
         self._configure(Quality(samples=1, sunlit=False), labels=True)
         cycles.device, cycles.filter_width, cycles.max_bounces = "CPU", 0.01, 0
         self.layer.material_override = bpy.data.materials.new("labels")
-        for planes in self._trace(100):
+        for planes in self._trace(100, first):
             # Blender's y points up, and both of its vectors point to the past.
             yield Geometry(
                 forward=np.dstack([-planes["Vector.Z"], planes["Vector.W"]]),
@@ -70,8 +70,8 @@ class Passes:
                 mask=planes["IndexOB.X"].astype(np.uint8),
             )
 
-    def pictures(self, quality: Quality) -> Iterator[np.ndarray]:
-        """``uint8`` RGB frames, in the solids' present materials."""
+    def pictures(self, quality: Quality, first: int = 0) -> Iterator[np.ndarray]:
+        """``uint8`` RGB frames, in the solids' present materials, from frame ``first`` on."""
         cycles = self.scene.cycles
         self._configure(quality, labels=False)
         cycles.device, cycles.filter_width, cycles.max_bounces = self.device, 1.5, 8
@@ -79,8 +79,9 @@ class Passes:
         if quality.sunlit:
             light_sampling.coarsen_light(self.scene.world, self.view.arrangement.hdri, self.view.arrangement.hdri_turn)
             for solid in self.view.arrangement.solids:
-                light_sampling.spare_light_rays(solid.linked_objects[self.view].active_material)
-        for planes in self._trace(200 if quality.fine else 100):
+                for material in solid.linked_objects[self.view].data.materials:
+                    light_sampling.spare_light_rays(material)
+        for planes in self._trace(200 if quality.fine else 100, first):
             stacks = (np.dstack([planes[f"{name}.{c}"] for c in channels]) for name, channels in PASS_CHANNELS.items())
             yield self.compositor.composite(RenderPasses(*stacks), quality)
 
@@ -92,9 +93,9 @@ class Passes:
         self.scene.world.update_tag()  # Or persistent data keeps the label pass's sky, and the sun goes missing.
         self.layer.use_pass_object_index, self.layer.cycles.denoising_store_passes = labels, not labels
 
-    def _trace(self, percentage: int) -> Iterator[dict[str, np.ndarray]]:
+    def _trace(self, percentage: int, first: int) -> Iterator[dict[str, np.ndarray]]:
         """Every pass of each frame, by channel."""
-        for frame in self.frames:
+        for frame in self.frames[first:]:
             self.scene.frame_set(frame)
             self.scene.render.use_compositing, self.scene.render.resolution_percentage = False, percentage
             path = render_frame(self.scene, self.scratch / "traced", "OPEN_EXR_MULTILAYER")

@@ -6,7 +6,7 @@ import bpy
 
 from generators.scenes.asset_manifest import SEPARATOR
 from generators.scenes.assets import Assets
-from generators.scenes.meshes import load_mesh
+from generators.scenes.worker.imported import load_mesh
 from generators.scenes.worker.passes import find_gpu
 from generators.scenes.worker.shading import load_hdri
 from multiorder.child import Report
@@ -18,6 +18,7 @@ def check(assets: Assets, gpu: bool, report: Report) -> None:
         find_gpu()
     for mesh in assets.meshes:
         if SEPARATOR not in mesh:
-            load_mesh(Path(mesh))
+            load_mesh(Path(mesh).name, Path(mesh), z_up=False)
     for hdri in assets.hdris:
-        bpy.data.images.remove(load_hdri(Path(hdri)))
+        if SEPARATOR not in hdri:
+            bpy.data.images.remove(load_hdri(Path(hdri)))

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from generators.scenes.worker.asset_sampler import AssetSampler
 from generators.scenes.worker.blender_view import BlenderView
 from generators.scenes.worker.passes import Geometry, Passes
 from generators.storage import layout
+from multiorder import atomic
 
 Write = Callable[[str, int, np.ndarray], None]
 
@@ -27,24 +29,33 @@ Write = Callable[[str, int, np.ndarray], None]
 def render_scene(
     settings: SceneSettings, assets: Assets, gpu: bool, index: int, root: Path, advance: Callable[[float], None]
 ) -> dict[str, Any]:
-    """Write scene ``index`` under ``root``, and return its record."""
+    """Write what ``root`` lacks of scene ``index``, and return its record.
+
+    ``advance`` counts pictures, and those that were there already as negative.
+    """
     name = layout.scene_name(index)
 
     def write(folder: str, frame: int, array: np.ndarray) -> None:
-        layout.write_frame(root, folder, name, frame, array)
+        with atomic.replacing(layout.frame_path(root, folder, name, frame)) as scratch:
+            scratch.write_bytes(layout.LABELS.get(folder, layout.PICTURES).encode(array))
+
+    def written(folder: str) -> int:
+        return next(frame for frame in count() if not layout.frame_path(root, folder, name, frame).exists())
 
     with tempfile.TemporaryDirectory() as scratch:
         arrangement = arrange(settings, settings.rng(index), AssetSampler(assets, settings.split, Path(scratch)))
         view = BlenderView(arrangement, Path(scratch))
         passes = Passes(view, gpu)
-        _write_labels(passes, arrangement.scene, write)
         surfaces = {}
         for variant in settings.variants:
             surfaces[variant] = assign_material(arrangement, settings, index, variant)
             quality = (NOISE_MATCHES if variant == NOISE_MATCHED else QUALITIES)[settings.quality]
-            for frame, picture in enumerate(passes.pictures(quality)):
+            advance(-(first := written(variant)))
+            for frame, picture in enumerate(passes.pictures(quality, first), start=first):
                 write(variant, frame, picture)
-                advance(1 / len(arrangement.frames) / len(settings.variants))
+                advance(1)
+        # Last, since they are quick, and the first picture should tell how long the job will take.
+        _write_labels(passes, arrangement.scene, write, written("occlusion"))
     return _record(arrangement, surfaces)
 
 
@@ -57,9 +68,9 @@ def assign_material(arrangement: Arrangement, settings: SceneSettings, index: in
     return surfaces
 
 
-def _write_labels(passes: Passes, scene: kb.Scene, write: Write) -> None:
+def _write_labels(passes: Passes, scene: kb.Scene, write: Write, first: int) -> None:
     previous: Geometry | None = None
-    for frame, now in enumerate(passes.geometry()):
+    for frame, now in enumerate(passes.geometry(first), start=first):
         sky = np.isinf(now.depth)
         sky_flow = partial(_sky_flow, scene, sky, frame)
         now.forward[sky], now.backward[sky] = sky_flow(frame + 1), sky_flow(frame - 1)
@@ -93,7 +104,7 @@ def _record(arrangement: Arrangement, surfaces: dict[str, list[Surface]]) -> dic
     scene = arrangement.scene
     return {
         "frames": len(arrangement.frames),
-        "hdri": arrangement.hdri.name,
+        "hdri": arrangement.hdri_name,
         "motion_blur": arrangement.motion_blur,
         "camera": {"focal_pixels": focal_pixels(scene), **poses(scene.camera)},
         "objects": [

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from generators.scenes.worker.imported import base_colour
 from generators.scenes.worker.solids import GroundMaterial, SolidMaterial
 from multiorder.errors import InputError
 
@@ -32,14 +33,12 @@ def _clear(owner: Any) -> Any:
     return owner.node_tree
 
 
-def _texture(tree: Any, picture: np.ndarray, tiles: float = 1, by_uv: bool = False) -> Any:
+def _texture(tree: Any, picture: np.ndarray, tiles: float = 1) -> Any:
     height, width = picture.shape[:2]
     image = bpy.data.images.new("texture", width, height)
     rgba = np.dstack([picture[::-1], np.full((height, width), 255)]).astype(np.float32) / 255
     image.pixels.foreach_set(rgba.ravel())
     coordinates = tree.nodes.new("ShaderNodeTexCoord").outputs
-    if by_uv:
-        return add_node(tree, "TexImage", {"Vector": coordinates["UV"]}, image=image)
     placed = add_node(tree, "Mapping", {0: coordinates["Object"], "Scale": [tiles] * 3, "Location": [0.5] * 3})
     return add_node(tree, "TexImage", {"Vector": placed}, image=image, projection="BOX", extension="MIRROR")
 
@@ -86,11 +85,25 @@ def light_world(world: Any, hdri: Path, turn: float) -> None:
     add_node(tree, "OutputWorld", {"Surface": add_node(tree, "Background", {"Color": sky})})
 
 
-def solid_material(look: SolidMaterial) -> Any:
-    """The material of a solid."""
-    material = bpy.data.materials.new(look.uid)
-    tree, surface = _clear(material), look.surface
-    colour = (*surface.colour, 1) if surface.colour else _texture(tree, look.texture, by_uv=look.by_uv)
+def solid_material(look: SolidMaterial, imported: Any = None, vertex_colours: str = "") -> Any:
+    """The material of a solid. A surface with no colour shows that of the ``imported`` material, or of the vertices."""
+    surface = look.surface
+    if base_colour(imported) and not surface.colour:
+        material = imported.copy()
+        tree, socket = material.node_tree, base_colour(material)
+        colour = socket.links[0].from_socket if socket.links else tuple(socket.default_value)
+        for node in [socket.node, tree.get_output_node("CYCLES")]:
+            tree.nodes.remove(node)
+    else:
+        tree = _clear(material := bpy.data.materials.new(look.uid))
+        if surface.colour:
+            colour = (*surface.colour, 1)
+        else:
+            colour = (
+                add_node(tree, "VertexColor", layer_name=vertex_colours)
+                if vertex_colours
+                else _texture(tree, look.texture)
+            )
     if surface.lambertian:
         shader = add_node(tree, "BsdfDiffuse", {"Color": colour})
     else:

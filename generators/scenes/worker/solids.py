@@ -15,11 +15,11 @@ URDF = """<robot name="solid"><link name="base">
 
 
 class SolidMaterial(kb.Material):
-    """A surface, with the texture that it shows where it has no colour."""
+    """A surface, with the texture that it shows where it has no colour, and its mesh has none either."""
 
-    def __init__(self, surface: Surface, texture: np.ndarray, by_uv: bool) -> None:
+    def __init__(self, surface: Surface, texture: np.ndarray) -> None:
         super().__init__()
-        self.surface, self.texture, self.by_uv = surface, texture, by_uv
+        self.surface, self.texture = surface, texture
 
 
 class GroundMaterial(kb.Material):
@@ -48,7 +48,7 @@ class Solid(kb.FileBasedObject):
 
     def assign_material(self, surface: Surface) -> None:
         """Change what the solid is made of, and nothing else."""
-        look = SolidMaterial(surface, self.texture, by_uv=self.mesh.uv is not None)
+        look = SolidMaterial(surface, self.texture)
         self.active_scene.add(look)
         self.material = look
 

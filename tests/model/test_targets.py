@@ -1,0 +1,48 @@
+"""What the model card claims of ours."""
+
+import numpy as np
+import pytest
+
+import model
+from benchmark.data import store
+from benchmark.lab import textbook
+from benchmark.scoring import score
+from speed.accuracy import motorcycle
+
+pytestmark = pytest.mark.slow
+MIDDLEBURY = store.folder().absolute() / "middlebury"
+
+
+@pytest.fixture(scope="module")
+def ours():
+    return model.load("ours", "cpu")
+
+
+@pytest.mark.skipif(not MIDDLEBURY.exists(), reason="needs Middlebury's pairs in MULTIORDER_DATA/middlebury")
+def test_middlebury():
+    own, dis = (result.summary["epe_gt"] for result in score(["ours", "dis"], [str(MIDDLEBURY)]))
+    assert own < 0.25 and dis == pytest.approx(0.4, abs=0.02)
+
+
+def test_a_stereo_pair(ours):
+    from benchmark.adapters.classical import dis
+
+    assert motorcycle(ours) < motorcycle(dis)
+
+
+def test_windowed_gratings(ours):
+    assert np.mean(list(textbook.grating_errors(ours, trials=2).values())) < 4
+
+
+@pytest.mark.parametrize("variant", ["static", "dynamic"])
+def test_contrast_modulated_noise(ours, variant):
+    share, gain = textbook.seen(ours, "contrast-modulated", variant, 10, depth=0.5)
+    assert share >= 0.9 and gain > 0.3
+
+
+def test_a_quiet_window_and_still_pictures(ours):
+    assert textbook.quiet_window(ours, 10) > 0.8 and textbook.still(ours) < 0.05
+
+
+def test_second_order_motion_over_a_moving_ground_among_rivals(short):
+    assert score(["ours"], [short("second-order-hard", 5)])[0].summary["r_gt"] > 0.95

@@ -14,16 +14,21 @@ endef
 .PHONY: install demo test lint weights ours first-order arms
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+# All that the demo needs: the package and the renderer. Kubric's own requirements would bring TensorFlow.
+.venv/renderer: pyproject.toml constraints.txt
 	$(call apt,ca-certificates python3-venv $(BLENDER_LIBRARIES))
 	python3 -m venv .uv
 	.uv/bin/pip install --quiet --constraint constraints.txt uv
 	$(UV) venv --quiet --allow-existing --python 3.11 .venv
-	$(UV) pip install --python $(PYTHON) --constraint constraints.txt --editable '.[blender,baselines,cluster,container,dev]'
+	$(UV) pip install --python $(PYTHON) --constraint constraints.txt --editable '.[blender]'
 	$(UV) pip install --python $(PYTHON) --constraint constraints.txt --no-deps kubric-nightly
 	touch $@
 
-demo: install
+.venv/installed: .venv/renderer
+	$(UV) pip install --python $(PYTHON) --constraint constraints.txt --editable '.[blender,baselines,cluster,container,dev]'
+	touch $@
+
+demo: .venv/renderer
 	$(PYTHON) -m generators --materials paired --quality draft --scenes 1 --seed 9 --size 192 --frames 8 --out demo
 	$(PYTHON) -m generators.preview demo --overwrite
 	$(PYTHON) -m benchmark.score --model ours
@@ -32,6 +37,7 @@ test: install
 	$(call apt,libatomic1)
 	$(if $(shell command -v chromium chromium-browser),,$(call apt,chromium))
 	$(if $(shell command -v npm),,$(call apt,npm))
+	$(PYTHON) -m benchmark.fetch || echo "The tests that need the human data will be skipped."
 	$(PYTHON) -m pytest --numprocesses 2 --dist loadfile
 
 lint: install
@@ -43,27 +49,29 @@ lint: install
 # Each target below rebuilds shipped weights, data included. Run it again to resume.
 weights: ours first-order arms
 
-KUBRIC := runs/kubric/train
-PAINTED := --data layers=10 --data matte-layers=3 --data shapes=0.5 --data gratings=0.4
-MIX := --data layers=5 --data spinning-layers=4 --data panes=3 --data matte-layers=3.5 --data shapes=0.4 \
-	--data gratings=0.3 --data $(KUBRIC)/non-diffuse=0.6 --data $(KUBRIC)/diffuse=0.4
-RENDER := $(PYTHON) -m generators --materials all --preset training --scenes 80 --out $(KUBRIC)
+PILES := runs/kubric/piles
+TRAIN := $(PYTHON) -m model.train
 
+# The first two stages need nothing of each other.
 ours: install
-	$(RENDER)
-	$(PYTHON) -m model.train --out runs/ours-painted --steps 1500 $(PAINTED)
-	$(PYTHON) -m model.train --out runs/ours --steps 4400 --start runs/ours-painted/weights.safetensors --seed 1 $(MIX)
-	$(PYTHON) -m model.train --out runs/ours-edges --steps 2600 --start runs/ours/weights.safetensors --seed 2 $(MIX) \
-		--data snowy-layers=4 --data travel=2.5 --data screens=3.5 --data sticks=3.5 \
-		--cue-conflict 1 --no-curriculum --crop 112 --learning-rate 1.2e-3
-	$(PYTHON) -m model.train --out runs/ours-sticks --steps 600 --start runs/ours-edges/weights.safetensors --seed 3 $(MIX) \
-		--data snowy-layers=3 --data travel=0.7 --data screens=2 --data sticks=2 --data idle-sticks=4 \
-		--cue-conflict 1 --no-curriculum --crop 112 --learning-rate 5e-4
-	$(PYTHON) -m model.ship runs/ours-sticks ours
+	$(PYTHON) -m generators --materials non-diffuse --quality draft --size 192 --frames 20 --scenes 80 --out $(PILES)
+	$(TRAIN) --out runs/ours-v1mt --steps 12000 --data glassware=10 --data sheets=3.5 --data matte-layers=4 \
+		--data shapes=0.5 --data gratings=0.4 --data apertures=1 --data $(PILES)=2.5
+	$(TRAIN) --out runs/ours-fine --network fine --steps 9000 --batch 6 --learning-rate 4e-3 --no-curriculum \
+		--data clutter=10 --data apertures=0.7 --data shapes=0.3 --data $(PILES)=1.5
+	$(TRAIN) --out runs/ours --start runs/ours-v1mt/weights.safetensors --start runs/ours-fine/weights.safetensors \
+		--freeze fine --steps 1500 --crop 160 --learning-rate 1.5e-3 --cue-conflict 0 --seed 1 --data glassware=10 \
+		--data sheets=3.5 --data matte-layers=3.5 --data clutter=2 --data apertures=0.7 --data shapes=0.3 --data $(PILES)=2
+	$(PYTHON) -m model.ship runs/ours ours
+	$(PYTHON) -m benchmark.fit
+
+TUMBLERS := runs/kubric/train
 
 first-order: install
-	$(RENDER)
-	$(PYTHON) -m model.train --out runs/first-order --network first-order --steps 1200 $(MIX)
+	$(PYTHON) -m generators --materials all --preset training --scenes 80 --out $(TUMBLERS)
+	$(TRAIN) --out runs/first-order --network first-order --steps 1200 --data layers=5 --data spinning-layers=4 \
+		--data panes=3 --data matte-layers=3.5 --data shapes=0.4 --data gratings=0.3 \
+		--data $(TUMBLERS)/non-diffuse=0.6 --data $(TUMBLERS)/diffuse=0.4
 	$(PYTHON) -m model.ship runs/first-order first-order
 
 arms: install

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from multiorder import command
+from multiorder import command, options
 
 
 def main(
@@ -20,11 +20,12 @@ def main(
     ] = [],
     suite: str = "second-order",
     device: Annotated[str, Option(help="Where to train: auto, cpu, cuda or mps.")] = "auto",
+    format_: options.FigureFormat = options.Format.png,
 ) -> None:
     """Train each network on diffuse and on non-diffuse scenes, and score it on second-order motion."""
     from benchmark.lab.material_experiment import Budget, run
 
-    print(run(out, data, Budget(scenes, steps, peer_steps, suite), arm, seeds, device))
+    print(run(out, data, Budget(scenes, steps, peer_steps, suite), arm, seeds, device, format_))
     command.notice(f"The figures and materials.json are in {out}")
 
 

@@ -36,8 +36,7 @@ def write_manual(folder: Path, template: jinja2.Template, **context: object) -> 
 
 def write_reference(folder: Path) -> None:
     """Have pdoc write the reference of the modules that the manual names. It imports them, so it runs apart."""
-    hidden = rf"!model\.(?!({'|'.join(name[6:] for name in PUBLIC_MODULES if name.startswith('model.'))})$)"
-    options = "--docformat", "google", "--no-show-source", "--favicon", "data:,", "--output-directory", str(folder)
-    subprocess.run(
-        [sys.executable, "-P", "-W", "ignore", "-m", "pdoc", "model", hidden, *PUBLIC_MODULES, *options], check=True
-    )
+    modules = ["model", r"!model\.", *(name for name in PUBLIC_MODULES if name != "model")]
+    options = ["--docformat", "google", "--no-show-source", "--no-search", "--favicon", "data:,"]
+    options += ["--template-directory", str(Path(__file__).with_name("templates")), "--output-directory", str(folder)]
+    subprocess.run([sys.executable, "-P", "-W", "ignore", "-m", "pdoc", *modules, *options], check=True)

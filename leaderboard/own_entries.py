@@ -96,7 +96,7 @@ def roster(experiment_folder: Path) -> Iterator[OwnModel]:
                 sentence = f"{_sentence(f'{network}-{material}')}, small and briefly."
                 yield OwnModel(f"{title}, trained here on {material}", sentence, scenes, 2, MAIN[:1], str(weights))
     for name, (sentence, frames) in BASELINES.items():
-        yield OwnModel(name, sentence, "None", frames, ALL_OFFLINE)
+        yield OwnModel(name, sentence, "None", frames, OFFLINE if name in ("slow-prior", "ffv1mt") else ALL_OFFLINE)
     for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):
         sentence, data = f"{_sentence(f'{peer}-sintel')}.", "Its authors' Sintel checkpoint"
         yield OwnModel(f"{title}, official weights", sentence, data, 2, OFFLINE, f"{peer}:sintel", online=True)

@@ -43,9 +43,6 @@ def main(
     cue_conflict: Annotated[
         float, Option(help="The share of matte clips in which the higher-order channel is a decoy.")
     ] = Recipe.cue_conflict,
-    flicker: Annotated[
-        float, Option(help="The most that the light varies between frames, as a share.")
-    ] = Recipe.flicker,
     seed: int = Recipe.seed,
     device: Annotated[str, Option(help="auto, cpu, cuda or mps.")] = "auto",
     devices: Annotated[int, Option(min=1, help="Train on this many at once.")] = 1,
@@ -64,7 +61,6 @@ def main(
         learning_rate=learning_rate,
         curriculum=curriculum,
         cue_conflict=cue_conflict,
-        flicker=flicker,
         seed=seed,
     )
     from model.training.run import train

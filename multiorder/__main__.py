@@ -18,6 +18,7 @@ COMMANDS = {
     "materials": "benchmark.materials:main",
     "physiology": "benchmark.physiology:main",
     "psychophysics": "benchmark.psychophysics:main",
+    "channels": "benchmark.channels:main",
     "sweep": "benchmark.sweep:main",
     "experiment": "benchmark.experiment:main",
 }

@@ -1,45 +1,34 @@
-"""Our model against RAFT along a video, and segmentation against our flow: seconds a field."""
+"""Our model against ptlflow's fastest network along a panning video, on the same threads: seconds a field."""
 
 import time
-from collections.abc import Iterator
-from itertools import count
 
 import numpy as np
 import torch
 
 import model
-from generators import textures
+from model.inference.flow_model import FlowModel
+from model.network.ptlflow_model import PtlflowModel
 from model.segmentation.segmenter import Segmenter
-from multiorder import command
-from speed.timing import raft
+from multiorder import command, options
+from speed.scaling import panning
 
 
-def video(side: int) -> Iterator[np.ndarray]:
-    """A square that crosses a still ground."""
-    ground = textures.dead_leaves(np.random.default_rng(0), side)
-    for t in count():
-        frame, third = ground.copy(), side // 3
-        frame[third : 2 * third, third + 4 * t :][:, :third] = ground[:third, :third]
-        yield frame
+def main(size: list[str] = ["512", "1920x1080"], fields: int = 5, peer: str = "rapidflow", device: str = "cpu") -> None:
+    """Print the median wall time of each, taken in turns after one field to warm up.
 
-
-def main(side: list[int] = [512, 1024], fields: int = 3, device: str = "cpu") -> None:
-    """Print the median wall time of each, taken in turns after one field to warm up."""
-    ours, peer = model.load("ours", device), raft()
-    peer.network.to(device)
+    The peer is untrained, which its speed does not depend on.
+    """
+    ours, theirs = model.load("ours", device), FlowModel(PtlflowModel(peer).to(device), "", {})
     print(f"{device}, {torch.get_num_threads()} threads")
-    for pixels in side:
-        streams = [each.stream(video(pixels)) for each in (ours, peer, Segmenter(ours))]
+    for text in size:
+        streams = [each.stream(panning(*options.size(text), fields + 20)) for each in (ours, theirs, Segmenter(ours))]
         seconds = np.zeros((fields + 1, len(streams)))
         for field, column in np.ndindex(seconds.shape):
             started = time.perf_counter()
             next(streams[column])
             seconds[field, column] = time.perf_counter() - started
-        flow, theirs, cutting = np.median(seconds[1:], axis=0)
-        print(
-            f"{pixels}²: ours {flow:.3f}, RAFT {theirs:.3f} ({theirs / flow:.1f}× ours), "
-            f"segmentation {cutting:.3f} ({cutting / flow:.2f}× ours)"
-        )
+        flow, other, cutting = np.median(seconds[1:], axis=0)
+        print(f"{text}: ours {flow:.3f}, {peer} {other:.3f} ({other / flow:.2f}× ours), segmentation {cutting:.3f}")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def painted(scenes: int) -> str:
 
 def panning(width: int, height: int, frames: int) -> Iterator[np.ndarray]:
     """Dead leaves, at 3 px a frame."""
-    texture = textures.dead_leaves(np.random.default_rng(0), width)[:height]
+    texture = textures.dead_leaves(np.random.default_rng(0), max(width, height))[:height, :width]
     return (np.roll(texture, 3 * t, axis=1) for t in range(frames))
 
 
@@ -83,8 +83,9 @@ JOBS = {
     "score-scenes": Job("benchmark.score --model ours --suite clips", 10, painted),
     "sweep-trials": Job("benchmark.sweep --stimuli gabor --vary contrast=0.1,1 --trials {} --out out", 2),
     "experiment-scenes": Job("benchmark.experiment --scenes {} --out out", 4),
-    "leaderboard-entries": Job("leaderboard build --entries . --out out", 100, site),
+    "leaderboard-entries": Job("leaderboard build --entries . --no-manual --out out", 100, site),
     "score": Job("benchmark.score --model ours"),
+    "likeness": Job("benchmark.score --model ours --suite human-likeness"),
     "export": Job("benchmark.export --out out"),
     "leak": Job("benchmark.leak"),
     "physiology": Job("benchmark.physiology --out out"),

@@ -21,7 +21,9 @@ def plain(text: str) -> str:
     """A name without its case, spacing, punctuation or leading zeros: ``Water Wave`` is ``waterwave``."""
     if not math.isnan(value := number(text)):
         return f"{value:.15g}"
-    return re.sub(r"(?<!\d)0+(?=\d)|[\W_]+", "", text.casefold())
+    # A decimal point, a minus sign and the gap between two numbers do count, as in dots_0.05_-45.
+    words = re.findall(r"(?:(?<![^\W_])-)?\d+(?:\.\d+)?|[^\W\d_]+", text.casefold())
+    return re.sub(r"(?<!\d) | (?![-\d])", "", " ".join(re.sub(r"^(-?)0+(?=\d)", r"\1", word) for word in words))
 
 
 def number(text: str) -> float:

@@ -85,7 +85,9 @@ class Budget:
         return Recipe(**shared, curriculum=False, cue_conflict=0)
 
 
-def run(out: Path, scenes: Path, budget: Budget, arms: list[str], seeds: int, device: str = "auto") -> Table:
+def run(
+    out: Path, scenes: Path, budget: Budget, arms: list[str], seeds: int, device: str = "auto", format_: str = "png"
+) -> Table:
     """Render what ``scenes`` lacks, train and score what ``out`` lacks, and write the summary and the figures."""
     chosen = {name: choose(ARMS, name, "arm") for name in arms or ARMS}
     if any(arm.peer for arm in chosen.values()):
@@ -112,7 +114,7 @@ def run(out: Path, scenes: Path, budget: Budget, arms: list[str], seeds: int, de
                 results[1].suite = "held-out diffuse scenes"
                 Document(results=[r.model_copy(update={"model": name}) for r in results]).write(folder / "result.json")
             runs.setdefault(name, []).append(read_results(folder / "result.json"))
-    return _summarise(out, budget, suite, runs, held_out)
+    return _summarise(out, budget, suite, runs, held_out, format_)
 
 
 def _render(folder: Path, variants: tuple[str, ...], scenes: int, split: str) -> Path:
@@ -133,7 +135,7 @@ def over_seeds(judged: list[Resampled]) -> Resampled:
 
 
 def _summarise(
-    out: Path, budget: Budget, suite: ProbedSuite, runs: dict[str, list[list[Result]]], held_out: Path
+    out: Path, budget: Budget, suite: ProbedSuite, runs: dict[str, list[list[Result]]], held_out: Path, format_: str
 ) -> Table:
     judged = {
         name: over_seeds([suite.evaluate(from_rows(second.predictions, suite.probes, name)) for second, _ in seeds])
@@ -179,8 +181,8 @@ def _summarise(
     )
     ceiling = {name: row for name, row in suite.references.items() if name == CEILING}
     main = {name: row for name, row in scores.items() if not ARMS[name].control} or scores
-    figures.save(figures.by_group(main | ceiling, metric), out / "figure-5c.png")
-    figures.save(figures.ranking(scores | ceiling, metric), out / "figure-5a.png")
+    figures.save(figures.by_group(main | ceiling, metric), out / f"figure-5c.{format_}")
+    figures.save(figures.ranking(scores | ceiling, metric), out / f"figure-5a.{format_}")
     header = ["", "clips seen", metric, "by seed", "gain", "first-order error", "dual-non-diffuse minus this"]
     return Table(f"The material experiment on {suite.name}", header, rows)
 

@@ -16,6 +16,8 @@ from benchmark.reporting.glossary import METRICS
 from benchmark.reporting.plots import Plot
 from benchmark.results import Scores
 from multiorder import atomic
+from multiorder.errors import choose
+from multiorder.options import Format
 
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933", "#332288", "#44aa99")
 
@@ -129,6 +131,11 @@ def closeness(frame: np.ndarray, probes: Probes, rows: Sequence[int] | np.ndarra
     axes.set(xlim=(left, right), ylim=(bottom, top), xticks=[], yticks=[])
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
+
+
+def require_format(path: Path) -> None:
+    """Refuse a file that ``save`` cannot write."""
+    choose(dict.fromkeys(Format), path.suffix.lower().removeprefix("."), "kind of figure")
 
 
 def save(figure: Figure, path: Path) -> None:

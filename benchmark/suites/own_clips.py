@@ -3,12 +3,11 @@
 import hashlib
 import re
 from collections import Counter
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from benchmark.data.probes import CLIP_COLUMNS, Key, Probes
+from benchmark.data.probes import CLIP_COLUMNS, Probes
 from benchmark.data.spreadsheet import plain
 from benchmark.suites.probed import ProbedSuite
 from generators.dataset import Dataset, find_root
@@ -18,8 +17,6 @@ from multiorder.media import pictures
 from multiorder.media.clips import middle_frame
 from multiorder.media.video import VIDEO_SUFFIXES, Video
 
-REACH = 8
-"""A clip is this many frames on each side of its middle pair, or all that there are."""
 UNKNOWN = (np.nan, np.nan)
 
 
@@ -34,16 +31,17 @@ def own_clips(name: str) -> ProbedSuite:
     names, videos, places, truth = zip(*clips, strict=True)
     by_name: dict[str, Video] = dict(zip(names, videos, strict=True))
 
-    def frames(clip: Key) -> np.ndarray:
-        video = by_name[clip[0]]
-        skipped = max(0, middle_frame(len(video)) - REACH)
-        return np.stack(list(islice(video, skipped, len(video) - skipped)))
-
     content = run_folder.fingerprint(video.files[len(video.files) // 2] for video in videos)
     # Letters before and after, or a spreadsheet might read it as a number.
     version = f"v{hashlib.sha256(repr((names, content)).encode()).hexdigest()[:11]}x"
     probes = Probes(CLIP_COLUMNS, tuple((clip,) for clip in names), np.array(places, int), np.array(truth, float))
-    return ProbedSuite(name, probes, frames, "Your own clips, each probed at its middle frame.", version=version)
+    return ProbedSuite(
+        name,
+        probes,
+        lambda clip: by_name[clip[0]].middle(),
+        "Your own clips, each probed at its middle frame.",
+        version=version,
+    )
 
 
 Clip = tuple[str, Video, tuple[int, int], tuple[float, float]]

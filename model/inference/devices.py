@@ -11,7 +11,7 @@ def default_device() -> str:
         return "cpu"
     try:
         torch.ones(1, device="cuda").add(1).item()
-    except (RuntimeError, AssertionError) as error:
+    except RuntimeError as error:
         notice(f"Using the CPU, since torch {torch.__version__} cannot use this GPU: {str(error).splitlines()[0]}")
         return "cpu"
     return "cuda"

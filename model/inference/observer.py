@@ -18,6 +18,10 @@ from multiorder.media.display import Display
 NUMBERS = Path(__file__).parents[1] / "weights" / "observer.json"
 CELL = 8
 """Pixels. The mechanisms act on a coarser grid than the flow's."""
+ADAPTING = 4
+"""The sd of the field against whose mean luminance contrast is judged, in cells: one degree."""
+SLOWEST = 0.1
+"""Pixels a frame. Slower flow has no sure direction."""
 SURROUND = 3
 """How much wider the surround is than the centre, as in macaque MT (Raiguel and colleagues, 1995)."""
 
@@ -29,33 +33,47 @@ class Mechanisms:
     centre: float
     """The sd of the field over which motion signals add up, in degrees."""
     semi_saturation: float
-    """The contrast, over that whole field, at which motion is seen at half its speed."""
-    suppression: float
-    """The weight of the surround."""
+    """The contrast, over that whole field, at which motion is seen at half its speed, near 1 px a frame."""
+    prior_slope: float
+    """The power of speed by which the prior's pull weakens, since it has heavy tails."""
+    suppressing: float
+    """The rise in contrast from one frame to the next, over the whole surround, that halves the centre's signal."""
 
     @classmethod
     def shipped(cls) -> "Mechanisms":
         """Those that ``python -m benchmark.fit`` found."""
         return cls(**json.loads(NUMBERS.read_text()))
 
-    def gain(self, drive: Tensor, heading: Tensor) -> Tensor:
-        """The share of its speed at which each cell's motion is seen, by divisive normalisation.
+    def gain(self, contrast: Tensor, flow: Tensor) -> Tensor:
+        """The share of its speed at which each cell's motion is seen, from what ``signals`` gave.
 
         Weak evidence yields to a prior for slow motion (Weiss and colleagues, 2002; Stocker and Simoncelli, 2006), and
-        more of it, from contrast or area, yields less. A surround that moves the same way suppresses the centre, which
-        tells only once contrast is high (Tadin and colleagues, 2003).
+        evidence adds up over space and time. A surround that moves the same way suppresses the centre, which tells only
+        at high contrast (Tadin and colleagues, 2003). It answers to onsets, and adapts to what lasts (Churan and
+        colleagues, 2009).
         """
         sd = self.centre * Display().pixels_per_degree / CELL
-        excitation = _pooled(drive, sd)
-        agreement = (heading * _pooled(drive * heading, SURROUND * sd)).sum(dim=1, keepdim=True).relu()
-        return excitation / (excitation + self.suppression * agreement + self.semi_saturation)
+        speed, heading = flow.norm(dim=1, keepdim=True), F.normalize(flow, dim=1, eps=SLOWEST)
+        evidence = _pooled(contrast.mean(dim=1, keepdim=True), sd)
+        surround = (
+            (heading[:, None] * _pooled(contrast[:, :, None] * heading[:, None], SURROUND * sd)).sum(dim=2).relu()
+        )
+        onset = surround.diff(dim=1).amax(dim=1, keepdim=True).relu()
+        doubt = self.semi_saturation * (speed + SLOWEST) ** -self.prior_slope
+        return evidence / (evidence + doubt) / (1 + (onset / self.suppressing) ** 2)
 
 
 def signals(clips: Tensor, flow: Tensor) -> tuple[Tensor, Tensor]:
-    """For each cell, the contrast that changes during the window, and the direction of its flow."""
-    contrast = 2 * (luminance(clips).var(dim=1) + 1e-12).sqrt()
-    cells = F.avg_pool2d(flow, CELL, ceil_mode=True)
-    return F.avg_pool2d(contrast, CELL, ceil_mode=True), F.normalize(cells, dim=1, eps=0.05)
+    """For each cell: its contrast with what lies around it in each frame, ``(B, T, h, w)``, and its flow."""
+    grey = luminance(clips)[:, :, 0]
+    cells = F.avg_pool2d(grey, CELL, ceil_mode=True)
+    around = _pooled(cells, ADAPTING) / _pooled(torch.ones_like(cells[:1, :1]), ADAPTING)
+    contrast = 2 * (grey - _enlarged(around, grey)).abs()
+    return F.avg_pool2d(contrast, CELL, ceil_mode=True), F.avg_pool2d(flow, CELL, ceil_mode=True)
+
+
+def _enlarged(cells: Tensor, like: Tensor) -> Tensor:
+    return F.interpolate(cells, scale_factor=CELL, mode="bilinear")[..., : like.shape[-2], : like.shape[-1]]
 
 
 def _pooled(maps: Tensor, sd: float) -> Tensor:
@@ -66,11 +84,6 @@ def _pooled(maps: Tensor, sd: float) -> Tensor:
         return torch.exp(-0.5 * ((places[:, None] - places) / sd) ** 2) / (sd * (2 * torch.pi) ** 0.5)
 
     return weights(maps.shape[-2]) @ maps @ weights(maps.shape[-1])
-
-
-def perceive(flow: Tensor, gain: Tensor) -> Tensor:
-    """``flow`` under each cell's ``gain``."""
-    return flow * F.interpolate(gain, scale_factor=CELL, mode="bilinear")[..., : flow.shape[-2], : flow.shape[-1]]
 
 
 class Observer(FlowModel):
@@ -84,4 +97,4 @@ class Observer(FlowModel):
         """See ``FlowModel.flow``."""
         clips = self._middle(clips)
         flow = self.inner.flow(clips)
-        return perceive(flow, self.mechanisms.gain(*signals(clips, flow)))
+        return flow * _enlarged(self.mechanisms.gain(*signals(clips, flow)), flow)

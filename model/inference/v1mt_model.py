@@ -12,8 +12,9 @@ from torch import Tensor
 
 from model.inference.flow_model import FlowModel, as_array
 from model.inference.window import Frames, middle_window, with_ends_held
-from model.network import MIDDLE, STRIDE, WINDOW, fine
-from model.network.gated import Blend, GatedNetwork
+from model.network import MIDDLE, STRIDE, WINDOW
+from model.network.gated import fine
+from model.network.gated.network import Blend, GatedNetwork
 from model.network.history import History
 from model.network.integration import firing_rates
 from model.network.resampling import from_grid, reduction, shrink

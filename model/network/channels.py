@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from model.network import MIDDLE, STRIDE, WINDOW
+from model.network.gated.pursuit import unexplained_change
 from model.network.history import History
 from model.network.motion_energy import DivisiveNormalisation, MotionEnergy
-from model.network.pursuit import unexplained_change
 from model.network.resampling import from_grid, halve
 
 UNITS = 256
@@ -57,6 +57,14 @@ class FirstOrderChannel(nn.Module):
             activity: Tensor = self.energy(grey[:, -delay - 6 : -delay], history)
         return activity
 
+    def coherence(self, units: Tensor) -> Tensor:
+        """How far the ``units`` around each node agree on a direction: about 0.03 for noise, 0.3 for a pan."""
+        banks = (bank for bank in self.energy.levels if isinstance(bank, MotionEnergy))
+        headings = F.normalize(torch.cat([bank.preferred_velocity() for bank in banks]), dim=1)
+        with torch.autocast(units.device.type, enabled=False):
+            opponent = torch.einsum("buhw,uc->bchw", units.square(), headings) / UNITS
+        return torch.as_tensor(F.avg_pool2d(opponent, 5, 1, 2, count_include_pad=False).norm(dim=1, keepdim=True))
+
 
 def luminance(clip: Tensor) -> Tensor:
     """``(B, T, 3, H, W)`` to ``(B, T, 1, H, W)``, centred on mid-grey."""
@@ -64,10 +72,8 @@ def luminance(clip: Tensor) -> Tensor:
     return (0.299 * red).add_(green, alpha=0.587).add_(blue, alpha=0.114).sub_(0.5)
 
 
-def retina(clip: Tensor, pursuit: bool = False) -> Tensor:
-    """Each colour's change between frames, and luminance's local contrast: ``(B, 4, T-1, H, W)``."""
-    before, after = clip[:, :-1], clip[:, 1:]
-    change = unexplained_change(before.flatten(0, 1), after.flatten(0, 1)).view_as(after) if pursuit else after - before
+def retina(clip: Tensor, change: Tensor) -> Tensor:
+    """Each colour's ``change`` between frames, and luminance's local contrast: ``(B, 4, T-1, H, W)``."""
     grey = luminance(clip[:, 1:])
     padded = F.pad(grey.flatten(0, 1), (1, 1, 1, 1), mode="replicate").unflatten(0, grey.shape[:2])
     surround = padded[..., 1:-1, 2:] + padded[..., 1:-1, :-2] + padded[..., 2:, 1:-1] + padded[..., :-2, 1:-1]
@@ -101,8 +107,15 @@ class FrontEnd(nn.Module):
     def forward(self, clip: Tensor, history: History) -> Tensor:
         """``(B, WINDOW, 3, H, W)`` to ``(B, 9, maps, H / 4, W / 4)``."""
         rectify = nn.Identity() if self.linear else torch.relu_
-        # A scene that turns or looms cannot be followed, so training does without pursuit half of the time.
-        signal = retina(history.extend(self, clip, 1), self.pursuit and not (self.training and torch.rand(()) < 0.5))
+        clip = history.extend(self, clip, 1)
+        before, after = clip[:, :-1], clip[:, 1:]
+        # A scene that turns or looms cannot be followed, so training does without pursuit in a third of its steps.
+        if self.pursuit and not (self.training and torch.rand(()) < 1 / 3):
+            change, followed = unexplained_change(before.flatten(0, 1), after.flatten(0, 1))
+            history.followed = history.extend("followed", followed.view(len(clip), -1), WINDOW - 2).any(dim=1)
+            signal = retina(clip, change.view_as(after))
+        else:
+            signal = retina(clip, after - before)
         if torch.is_autocast_enabled(clip.device.type):
             signal = signal.to(torch.get_autocast_dtype(clip.device.type))
         signal = 4 * signal if self.linear else compress(signal)

@@ -7,7 +7,7 @@ from torch import nn
 
 from model.network import ptlflow_model
 from model.network.architecture import ARCHITECTURES, Architecture
-from model.network.gated import FINE_WIDTH, FineNetwork, GatedNetwork
+from model.network.gated.network import FINE_WIDTH, FineNetwork, GatedNetwork
 from model.network.v1mt import V1MT
 from multiorder import user_code
 from multiorder.errors import InputError

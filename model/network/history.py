@@ -9,6 +9,8 @@ class History:
 
     def __init__(self) -> None:
         self.tails: dict[object, Tensor] = {}
+        self.followed: Tensor | None = None
+        """For each clip, whether pursuit has followed the scene within the window."""
 
     def extend(self, layer: object, frames: Tensor, keep: int, axis: int = 1) -> Tensor:
         """Put what ``layer`` kept before ``frames``, whose time lies along ``axis``, and keep the last ``keep``."""

@@ -12,6 +12,9 @@ from model.network.history import History
 from model.network.integration import Decoder, RecurrentStage, firing_rates
 from model.network.motion_energy import MotionEnergy
 
+RESTING = 0.7
+"""About the mean activity of a normalised unit."""
+
 
 @dataclass(frozen=True)
 class Response:
@@ -64,13 +67,19 @@ class V1MT(nn.Module):
         if cue_conflict is not None and "higher-order" in units:
             own = units["higher-order"]
             units["higher-order"] = torch.where(cue_conflict[:, None, None, None], _decoy(own.detach()), own)
-        # Normalised units rest near 0.7, and learning is faster about zero.
-        centred = (torch.cat(list(units.values()), dim=1) - 0.7).contiguous(memory_format=torch.channels_last)
+        # Learning is faster about zero.
+        centred = (torch.cat(self.balance(units, history), dim=1) - RESTING).contiguous(
+            memory_format=torch.channels_last
+        )
         start, *drives = self.fusion(centred).chunk(3, dim=1)
         states = [torch.tanh(start)]
         for _ in range(self.architecture.iterations):
             states.append(self.recurrent(states[-1], drives))
         return Response(units, centred, states)
+
+    def balance(self, units: dict[str, Tensor], history: History) -> list[Tensor]:
+        """What each channel passes on to the fusion."""
+        return list(units.values())
 
     def decode(self, state: Tensor) -> Tensor:
         """The flow on the grid that a state stands for, in the pixels of the clip that the network saw."""

@@ -10,7 +10,7 @@ import torch
 from lightning.fabric import Fabric
 from torch import Tensor, nn
 
-from model.training.batches import Batch, Batches
+from model.training.data.batches import Batch, Batches
 from model.training.loss import endpoint_error
 from model.training.objectives import Objective
 from model.training.optimiser import Optimiser
@@ -68,7 +68,7 @@ def fit(
         for step, drawn in zip(steps, loader, strict=True):
             batch: Batch = fabric.to_device(drawn)
             torch.manual_seed(recipe.seed * 2**30 + step)  # For networks with dropout.
-            loss = objective.loss(forward(batch.frames, objective.conflicts(batch)), batch)
+            loss = objective.loss(forward(batch.frames, batch.cue_conflict), batch)
             if not loss.isfinite():
                 raise InputError(f"the loss is {loss.item()} at step {step}; lower --learning-rate")
             fabric.backward(loss)

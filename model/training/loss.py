@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from model.network.fine import TRAINING_STEPS
+from model.network.gated.fine import TRAINING_STEPS
 
 DISCOUNT = 0.6
 """Each stage, and each level of a pyramid, counts this much of the next."""

@@ -3,14 +3,14 @@
 from torch import Tensor, nn
 
 from model.network import STRIDE, WINDOW
-from model.network.gate import opening
-from model.network.gated import FineNetwork, GatedNetwork, middle_pair
+from model.network.gated.gate import opening
+from model.network.gated.network import FineNetwork, GatedNetwork, middle_pair
 from model.network.ptlflow_model import PtlflowModel
 from model.network.resampling import from_grid, reduction
 from model.network.v1mt import V1MT
 from model.training import loss
-from model.training.batches import Batch
-from model.training.sample import Request
+from model.training.data.batches import Batch
+from model.training.data.sample import Request
 
 
 class Objective(nn.Module):
@@ -23,10 +23,6 @@ class Objective(nn.Module):
     def request(self, crop: int) -> Request:
         """The samples that the network takes."""
         return Request(crop, self.network.frames if isinstance(self.network, PtlflowModel) else WINDOW)
-
-    def conflicts(self, batch: Batch) -> Tensor:
-        """In which clips the higher-order channel is replaced by a decoy."""
-        return batch.cue_conflict
 
     def forward(self, frames: Tensor, cue_conflict: Tensor) -> list[Tensor]:
         """``outputs`` for ``uint8`` frames, since Fabric would round floating-point ones to bfloat16."""
@@ -69,10 +65,6 @@ class GatedObjective(Objective):
     def request(self, crop: int) -> Request:
         """See ``Objective``."""
         return Request(crop, WINDOW, zoom=reduction((crop, crop)))
-
-    def conflicts(self, batch: Batch) -> Tensor:
-        """Only where most of the scene moves. Luminance then has the last word, but stillness of luminance has not."""
-        return batch.cue_conflict & (batch.flow.norm(dim=1).flatten(1).median(dim=1).values > 0.3)
 
     def train(self, mode: bool = True) -> "GatedObjective":
         """A frozen fine stage takes the steps that it will take in use."""

@@ -33,8 +33,6 @@ class Recipe:
     cue_conflict: float = 0.5
     """The share of all-matte clips in which the higher-order channel is replaced by a decoy.
     It teaches Stage II that luminance motion, where there is some, has the last word."""
-    flicker: float = 0.06
-    """The most that the light varies from frame to frame, as the sd of a share of it."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -47,7 +45,6 @@ class Recipe:
         require_range("the crop", self.crop, 32, 1024)
         require_range("the learning rate", self.learning_rate, 1e-8, 1)
         require_range("the cue conflict", self.cue_conflict, 0, 1)
-        require_range("the flicker", self.flicker, 0.004, 1)
         require_range("the seed", self.seed, 0, 2**32 - 1)
 
     @property

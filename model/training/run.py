@@ -11,13 +11,14 @@ from lightning.fabric.plugins.environments import LightningEnvironment
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 
 from model.inference.devices import default_device
-from model.training import objectives, pseudo_labels, start
-from model.training.batches import Batches
+from model.training import objectives, start
+from model.training.data import pseudo_labels
+from model.training.data.batches import Batches
+from model.training.data.sources import is_painted, open_source, split_weight
+from model.training.data.stored import Stored
 from model.training.footprint import require_room
 from model.training.loop import WEIGHTS, fit
 from model.training.recipe import Recipe
-from model.training.sources import is_painted, open_source, split_weight
-from model.training.stored import Stored
 from multiorder import run_folder
 from multiorder.errors import InputError
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from model.network import factory
-from model.network.gated import FineNetwork
+from model.network.gated.network import FineNetwork
 from model.network.ptlflow_model import PtlflowModel
 from model.network.v1mt import V1MT
 from model.training.recipe import Recipe

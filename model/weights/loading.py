@@ -7,7 +7,7 @@ from model.inference.flow_model import FlowModel
 from model.inference.observer import Mechanisms, Observer
 from model.inference.v1mt_model import GatedModel, V1MTModel
 from model.network import factory, ptlflow_model
-from model.network.gated import FineNetwork, GatedNetwork
+from model.network.gated.network import FineNetwork, GatedNetwork
 from model.network.v1mt import V1MT
 from model.weights import checkpoints, names
 from multiorder.download import sha256

@@ -13,9 +13,7 @@ from multiorder.errors import InputError
 from multiorder.media.levels import as_bytes, as_rgb
 
 STACK_SUFFIXES = (".tif", ".tiff")
-DEEP_SUFFIXES = (".png", ".ppm", ".pgm", *STACK_SUFFIXES)
-"""Formats of 16 bits or floats, which OpenCV reads whole. Pillow reads the others, since it notices a cut JPEG."""
-PICTURE_SUFFIXES = (*DEEP_SUFFIXES, ".jpg", ".jpeg", ".bmp", ".webp")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp", ".ppm", ".pgm", *STACK_SUFFIXES)
 AS_STORED = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
 PAGES_AT_ONCE = 8
 
@@ -52,10 +50,15 @@ def count_pages(path: Path) -> int:
 
 def read_pages(path: Path) -> Iterator[np.ndarray]:
     """Each picture of a file, in the numbers that it was stored in: grey ``(H, W)`` or RGB ``(H, W, 3)``."""
-    if path.suffix.lower() not in DEEP_SUFFIXES:
-        yield decode_picture(path.read_bytes(), path)
+    data = np.memmap(path, mode="r") if path.stat().st_size else np.zeros(1, np.uint8)
+    # Pillow notices a truncated file, but keeps only 8 bits of a colour. A PNG states its bits at byte 24.
+    if (
+        path.suffix.lower() not in (".ppm", ".pgm", *STACK_SUFFIXES)
+        and bytes(data[1:4]) + bytes(data[24:25]) != b"PNG\x10"
+    ):
+        yield decode_picture(data.tobytes(), path)
         return
-    count, data = count_pages(path), np.memmap(path, mode="r") if path.stat().st_size else np.zeros(1, np.uint8)
+    count = count_pages(path)
     for first in range(0, count, PAGES_AT_ONCE):
         wanted = range(first, min(count, first + PAGES_AT_ONCE))
         try:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from multiorder.errors import InputError
 from multiorder.media import container, pictures
+from multiorder.media.clips import middle_frame
 from multiorder.media.levels import WHITES, as_bytes, as_rgb, white_level
 from multiorder.media.numbering import frame_files
 
@@ -50,6 +51,11 @@ class Video:
             if frame.shape[:2] != (size := size or frame.shape[:2]):
                 raise InputError(f"the frames in {self.path} change their size at frame {number}")
             yield self.levelled(frame)
+
+    def middle(self, reach: int = 8) -> np.ndarray:
+        """The middle pair of frames and up to ``reach`` on each side, as one clip with the same middle."""
+        skipped = max(0, middle_frame(self.length) - reach)
+        return np.stack(list(islice(self, skipped, self.length - skipped)))
 
     def levelled(self, frame: np.ndarray) -> np.ndarray:
         """One of this video's frames, from the numbers that it was stored in to RGB of the known range."""

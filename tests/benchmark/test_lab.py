@@ -108,3 +108,9 @@ def test_the_material_experiment_from_rendering_to_its_figure(short, cli, tmp_pa
     gap = control["dual_non_diffuse_minus_this"]["summary"]["r_gt"]
     assert gap == pytest.approx(np.mean(main["r_gt_by_seed"]) - control["r_gt_by_seed"][0])
     assert (tmp_path / "m/figure-5c.png").exists()
+
+
+def test_figure_6_is_drawn_for_any_footage(footage, cli, tmp_path):
+    assert cli("benchmark.channels mine/frames --out a.jpeg").refused("png, pdf, svg")
+    assert cli("benchmark.channels mine/frames --noise 20 --out a.svg").status == 0
+    assert (tmp_path / "a.svg").read_text().count("<image") == 14

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from benchmark.data.predictions import read_predictions
+from benchmark.data.spreadsheet import plain
 from benchmark.results import read_results
 from benchmark.suites import open_suite
 from benchmark.suites.frame_folders import export
@@ -89,3 +90,8 @@ def test_predictions_in_other_axes_get_a_notice(table, notice, cli, tmp_path):
     assert "It seems" not in cli(SCORE).err
     table.to_csv(tmp_path / "p.csv", index=False)
     assert notice in cli(f"{SCORE} --overwrite").err
+
+
+def test_names_that_differ_in_a_number_stay_apart():
+    names = ["dots_0.05", "dots_0.5", "dots_5", "dots_-5", "dots_1_2", "dots_12"]
+    assert len(set(map(plain, names))) == len(names) and plain("Dots 005") == plain("dots-5") == plain("dots_5")

@@ -1,4 +1,5 @@
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -130,8 +131,10 @@ def test_the_shipped_weights_load_are_small_and_name_their_data():
 
 
 def test_a_gpu_that_torch_cannot_use_gives_way_to_the_cpu(monkeypatch, capsys):
-    if torch.cuda.is_available():
-        pytest.skip("this machine's GPU works")
+    def fail(*arguments, **options):
+        raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+
+    monkeypatch.setattr("model.inference.devices.torch", SimpleNamespace(cuda=torch.cuda, ones=fail, __version__="2"))
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     assert model.load("first-order").device.type == "cpu" and "Using the CPU" in capsys.readouterr().err
 

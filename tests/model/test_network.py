@@ -6,6 +6,7 @@ from scipy import ndimage
 from model.network import factory, integration
 from model.network.architecture import ARCHITECTURES
 from model.network.channels import FrontEnd
+from model.network.gated.pursuit import unexplained_change
 from model.network.history import History
 from model.network.motion_energy import MotionEnergy
 from model.network.resampling import halve
@@ -63,3 +64,13 @@ def test_every_architecture_has_gradients_at_odd_sizes(name):
     assert [tuple(flow.shape) for flow in stages] == [(1, 2, 5, 6)] * 5
     stages[-1].sum().backward()
     assert all(weight.grad.isfinite().all() for weight in network.parameters() if weight.requires_grad)
+
+
+@pytest.mark.parametrize(("u", "v"), [(3, -2), (0, 11)])
+def test_pursuit_leaves_only_the_change_that_a_pan_does_not_explain(u, v, pan):
+    before, after = torch.from_numpy(pan(u, v, frames=2)).permute(0, 3, 1, 2)[:, None] / 255
+    after[..., 40:50, 60:70] += 0.3
+    change, followed = unexplained_change(before, after)
+    assert followed.item() and change[..., 40:50, 60:70].mean().item() == pytest.approx(0.3, abs=0.02)
+    assert change[..., :35, :].abs().mean() < 0.1 * (after - before).abs().mean()
+    assert not unexplained_change(before, 1 - after)[1].item()

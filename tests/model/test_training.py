@@ -15,13 +15,13 @@ from generators.dataset import Dataset
 from generators.generate import generate
 from generators.stimuli.painter import StimulusSettings
 from model.network import factory
-from model.training.batches import Batches
+from model.training.data.batches import Batches
+from model.training.data.painted import PAINTED
+from model.training.data.sample import Request
+from model.training.data.stored import Stored
 from model.training.objectives import objective
 from model.training.optimiser import orthogonalise
-from model.training.painted import PAINTED
 from model.training.recipe import Recipe
-from model.training.sample import Request
-from model.training.stored import Stored
 from model.weights import checkpoints, names
 
 pytestmark = pytest.mark.slow

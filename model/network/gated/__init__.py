@@ -1,0 +1,1 @@
+"""What ``ours`` adds to the V1-MT network: a fine stage, a gate, and pursuit."""

@@ -1,0 +1,56 @@
+"""The gate, which decides where luminance misleads. It is a departure from the paper."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from model.network.gated.fine import Estimate
+from model.network.gated.matching import CELL, Level, destinations, pool, sample
+from model.network.resampling import from_grid
+
+WIDTH = 32
+
+
+class Gate(nn.Module):
+    """Reads V1, MT and the fine stage, on cells of 8×8 pixels."""
+
+    def __init__(self, units: int, mt_width: int, fine_width: int) -> None:
+        super().__init__()
+        self.cortex = nn.Sequential(
+            nn.Conv2d(units + 2 * mt_width, 2 * WIDTH, 1), nn.ReLU(), nn.Conv2d(2 * WIDTH, WIDTH, 1)
+        )
+        self.encoder = nn.Conv2d(2 * fine_width + 7, WIDTH, 1)
+        self.blocks = nn.ModuleList(nn.Conv2d(WIDTH, WIDTH, 3, padding=d, dilation=d) for d in (1, 3, 1))
+        self.readout = nn.Conv2d(WIDTH, 1, 1)
+
+    def forward(
+        self, cortex: Tensor, spacing: float, mt_flow: Tensor, fine: list[Estimate], first: Level, second: Level
+    ) -> Tensor:
+        """The log odds that ``mt_flow`` is the truer, ``(B, 1, H / 8, W / 8)``.
+
+        ``cortex`` and ``mt_flow`` lie on V1's grid, whose nodes are ``spacing`` pixels apart. ``first`` and
+        ``second`` are the frames at half size.
+        """
+        finest, half = fine[-1], next(estimate for estimate in reversed(fine) if estimate.level == 1)
+        cells = half.state.shape[2], half.state.shape[3]
+        with torch.autocast(cortex.device.type, enabled=False):
+            flows = from_grid(mt_flow.float(), spacing / 2, half.flow.shape[-2:]) / 2, half.flow
+            lengths = [*flows, flows[0] - flows[1]]
+            evidence = [pool(flow.square().sum(1, keepdim=True), CELL).add(0.003).log() / 4 for flow in lengths]
+            for flow in flows:
+                places = destinations(flow)
+                for own, other, floor in ((first.texture, second.texture, 0.05), (first.colour, second.colour, 0.004)):
+                    mismatch = pool((sample(other, places) - own).abs().mean(1, keepdim=True), CELL)
+                    evidence.append((mismatch / floor + 1).log() - 1)
+        detail = F.adaptive_avg_pool2d(finest.state.relu(), cells)
+        state = self.encoder(torch.cat([detail, half.state.relu(), *(e.to(detail.dtype) for e in evidence)], dim=1))
+        state = state + from_grid(self.cortex(cortex), spacing / (2 * CELL), cells)
+        for block in self.blocks:
+            state = state + block(state.relu())
+        logits: Tensor = self.readout(state.relu())
+        return logits.float()
+
+
+def opening(logits: Tensor) -> Tensor:
+    """The share of the V1-MT flow. Unlike a sigmoid it reaches 0 and 1, so that no trace of the worse flow remains."""
+    return (0.5 + logits / 3).clamp(0, 1)

@@ -1,0 +1,1 @@
+"""Training samples: their sources, their augmentation, and batches of them."""

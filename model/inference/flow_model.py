@@ -17,8 +17,12 @@ from model.network import WINDOW
 from model.network.resampling import reduction, shrink
 from multiorder.errors import InputError
 from multiorder.media.clips import middle_frame
+from multiorder.memory import require_memory
 
 SMALLEST_SIDE = 32
+PROGRAM_BYTES, BYTES_A_PIXEL = 0.6e9, 600
+"""The peak memory of ours, measured. Networks that compare all pairs of places need more."""
+ALWAYS_FITS = 1920 * 1080
 
 
 def as_array(maps: Tensor) -> np.ndarray:
@@ -112,6 +116,9 @@ class FlowModel:
     def _require_size(self, size: tuple[int, ...]) -> None:
         if not SMALLEST_SIDE <= min(size) <= max(size) <= MAX_SIDE:
             raise InputError(f"frames must be {SMALLEST_SIDE} to {MAX_SIDE} px a side, not {size[1]}×{size[0]}")
+        if size[0] * size[1] > ALWAYS_FITS and self.device.type == "cpu":
+            need = PROGRAM_BYTES + BYTES_A_PIXEL * size[0] * size[1]
+            require_memory(need, f"the flow of frames of {size[1]}×{size[0]}", "scale the footage down")
 
     @torch.inference_mode()
     def _fields(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:

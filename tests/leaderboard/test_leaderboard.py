@@ -9,6 +9,8 @@ import pytest
 
 from benchmark.results import Document, Provenance, Result, read_results
 from benchmark.suites import open_suite
+from model.weights import names
+from multiorder.download import sha256
 
 SUITE, HARD = open_suite("second-order-synthetic"), open_suite("second-order-hard")
 AWKWARD = ['<img src=x onerror="alert(1)">', "../../up 'there'", "=1+1"]
@@ -185,3 +187,10 @@ def test_the_projects_own_entries_are_sound(cli):
     entries = Path(__file__).parents[2] / "leaderboard/entries"
     assert f"{len(list(entries.glob('*.json')))} entries are sound" in cli("leaderboard check --entries", entries).out
     assert all(not json.loads(path.read_text())["predictions"] for path in entries.glob("published-*.json"))
+
+
+def test_the_entries_of_shipped_models_name_the_shipped_weights():
+    entries = [json.loads(path.read_text()) for path in Path(__file__).parents[2].glob("leaderboard/entries/*.json")]
+    shipped = {name: sha256(path) for name, path in names.shipped().items()}
+    recorded = {(entry["name"], entry["provenance"]["weights_hash"]) for entry in entries if entry["name"] in shipped}
+    assert recorded == set(shipped.items())

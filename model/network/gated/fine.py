@@ -9,7 +9,7 @@ from torch.nn import functional as F
 from model.network.gated import matching
 from model.network.gated.matching import CELL, RING, Level, Pair
 
-STEPS = (2, 3, 3, 3, 3, 3)
+STEPS = (1, 3, 3, 3, 3, 3)
 """How often the step runs on each level, the finest first."""
 TRAINING_STEPS = 2
 COARSEST_SIDE = 12

@@ -82,7 +82,7 @@ def roster(experiment_folder: Path) -> Iterator[OwnModel]:
     observer = (
         "The weights of ours, seen through a prior for slow motion, spatial summation and a suppressive surround."
     )
-    yield OwnModel("observer", observer, OURS, 16, OFFLINE)
+    yield OwnModel("observer", observer, OURS, 16, (*MAIN, "kitti-sample"))
     mix = "Painted layers (matte, glass and metal), shapes, gratings, and Kubric scenes of both materials"
     yield OwnModel("first-order", f"{NETWORKS['first-order']}.", mix, 6, OFFLINE)
     for material in MATERIALS:

@@ -28,7 +28,8 @@ def main() -> None:
     """Run the subcommand that the arguments name."""
     app = command.application(help="First- and second-order motion: generators, a V1-MT model, and a benchmark.")
     for name, function in COMMANDS.items():
-        app.command(name)(resolve_name(function))
+        # Given the first line itself, the help wraps it, and does not cut it short.
+        app.command(name, short_help=resolve_name(function).__doc__.partition("\n")[0])(resolve_name(function))
     app.add_typer(resolve_name("leaderboard.__main__:app"), name="leaderboard")
     command.run(app)
 

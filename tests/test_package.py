@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -49,7 +50,7 @@ def test_a_missing_extra_names_its_install_command(cli, monkeypatch, tmp_path):
 
 
 def test_the_help_says_what_each_command_does(cli):
-    lines = dict(line.split(maxsplit=1) for line in cli("multiorder --help").out.split("Commands:\n")[1].splitlines())
+    lines = dict(re.findall(r"^  (\w+) +(.+)", cli("multiorder --help").out.split("Commands:\n")[1], re.MULTILINE))
     assert list(lines) == [*COMMANDS, "leaderboard"] and "Score flow models" in lines["score"]
     assert not [name for name, text in lines.items() if text.endswith("...")]
     assert "--saw-second-order" in cli("multiorder leaderboard submit --help").out

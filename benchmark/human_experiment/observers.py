@@ -16,6 +16,7 @@ from multiorder.errors import InputError
 
 COLUMNS = ("observer", "u", "v")
 """With the suite's own columns, such as ``clip``, these are all that a file needs."""
+PRACTISED = "practice trials"
 
 
 def with_observers(files: Sequence[Path], suite_names: Sequence[str] = (), whole_frame: bool = False) -> list[Suite]:
@@ -45,7 +46,10 @@ def with_observers(files: Sequence[Path], suite_names: Sequence[str] = (), whole
 
 
 def _trials(file: Path) -> list[Row]:
-    if not (rows := [row for row in read_table(file, COLUMNS) if number(row[1].get("practice", "")) != 1]):
+    """The rows after the practice, each of which is told how long that was."""
+    table = read_table(file, COLUMNS)
+    practice = {line for line, cells in table if number(cells.get("practice", "")) == 1}
+    if not (rows := [(line, cells | {PRACTISED: str(len(practice))}) for line, cells in table if line not in practice]):
         raise InputError(f"{file} holds no trial after the practice")
     if nameless := [line for line, cells in rows if not cells["observer"]]:
         raise InputError(f"line {nameless[0]} of {file} names no observer")
@@ -115,7 +119,13 @@ def _require_finished(who: str, rows: list[Row], columns: Sequence[str]) -> None
     )
     # A file that states no total has it in its design: every clip in every mirror image.
     total = number(rows[0][1].get("trials", ""))
-    if (lacking := (total if total > 0 else min(numbers) - 1 + len(clips) * len(flips)) - max(numbers)) > 0:
+    if (
+        lacking := (
+            total if total > 0 else min(min(numbers) - 1, number(rows[0][1][PRACTISED])) + len(clips) * len(flips)
+        )
+        - max(numbers)
+    ) > 0:
         raise InputError(
-            f"observer {who} stopped {lacking:.0f} trials before the end. Have them finish, or leave out their file"
+            f"observer {who} stopped {lacking:.0f} trials before the end. "
+            "Have them finish, leave out their file, or delete its column trial to score it as it is"
         )

@@ -66,6 +66,12 @@ def fit(recordings: dict[str, Recording]) -> tuple[Mechanisms, float]:
 
     bounds = np.log([BOUNDS[field.name] for field in fields(Mechanisms)])
     best = differential_evolution(
-        lambda x: -np.mean(scores(mechanisms(x), recordings)), bounds, seed=0, popsize=6, maxiter=14, polish=False
+        lambda x: -np.mean(scores(mechanisms(x), recordings)),
+        bounds,
+        seed=0,
+        popsize=8,
+        maxiter=25,
+        tol=0,
+        polish=False,
     )
     return mechanisms(best.x), -float(best.fun)

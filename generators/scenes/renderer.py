@@ -16,7 +16,7 @@ SCENES_A_WORKER = 8
 
 LABEL_BYTES, PICTURE_BYTES = 20, 1.8
 """On disk, for each pixel of a frame."""
-BLENDER_BYTES, BYTES_A_PIXEL, BYTES_A_FINE_PIXEL = 1.2e9, 700, 4200
+BLENDER_BYTES, BYTES_A_PIXEL, BYTES_A_FINE_PIXEL = 0.7e9, 700, 4200
 
 
 def memory(settings: SceneSettings) -> float:

@@ -13,7 +13,7 @@ from torch.nn import functional as F
 
 from model.weights import checkpoints
 from multiorder.download import download
-from multiorder.errors import InputError, UnavailableError, require_extra
+from multiorder.errors import InputError, MissingExtraError, UnavailableError, require_extra
 from multiorder.media.clips import around_middle
 
 PAST_AND_FUTURE = {
@@ -27,7 +27,7 @@ PAST_AND_FUTURE = {
 }
 """The frames that a network sees before and after the one whose flow it reports."""
 SMALLEST_SIDE = 128
-"""Below this, RAFT's correlation pyramid gives NaN."""
+"""Below this, RAFT's correlation pyramid gives NaN. MEMFOF's begins an octave lower."""
 MULTIPLE = 32
 UNREADABLE = (pickle.UnpicklingError, RuntimeError, EOFError, OSError, AttributeError, TypeError, LookupError)
 
@@ -57,6 +57,12 @@ class PtlflowModel(nn.Module):
         try:
             with contextlib.redirect_stdout(sys.stderr):
                 self.network = _ptlflow().get_model_reference(name)(**options)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"ptlflow cannot build {name}{f' with {options}' if options else ''}: {error}") from error
+        except ImportError as error:
+            raise MissingExtraError(
+                f"ptlflow's {name} needs more than is installed, and perhaps a CUDA GPU: {error}"
+            ) from error
         except OSError as error:
             raise UnavailableError(f"{name} begins by downloading a backbone, which failed: {error}") from error
 
@@ -65,15 +71,14 @@ class PtlflowModel(nn.Module):
         length, (height, width) = clip.shape[1], clip.shape[-2:]
         past, future = PAST_AND_FUTURE.get(self.name, (0, 1))
         frames = around_middle(length, -past, past + future + 1)
-        right, bottom = (max(SMALLEST_SIDE - side, -side % MULTIPLE) for side in (width, height))
+        right, bottom = (
+            max(SMALLEST_SIDE * (1 + (self.name == "memfof")) - side, -side % MULTIPLE) for side in (width, height)
+        )
         bgr = F.pad(clip[:, frames].flip(2).flatten(0, 1), (0, right, 0, bottom), mode="replicate")
         try:
             outputs = self._run(bgr.unflatten(0, (len(clip), -1)))
         except (RuntimeError, AssertionError, TypeError) as error:
-            needs = "; it needs a CUDA GPU and cupy" if self.name == "splatflow" else ""
-            raise InputError(
-                f"ptlflow's {self.name} failed on frames of {width}×{height} ({error!r}){needs}"
-            ) from error
+            raise InputError(f"ptlflow's {self.name} failed on frames of {width}×{height} ({error!r})") from error
         flows = outputs["flows"]
         # Some give a flow for every pair, and some for every frame that has two neighbours.
         final = flows[:, {past + future: past, past + future - 1: past - 1}.get(flows.shape[1], 0)]

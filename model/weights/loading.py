@@ -58,10 +58,11 @@ def _ours(path: Path, stage: str) -> FlowModel:
 def _peer(name: str, weights: str) -> FlowModel:
     try:
         description = factory.describe(name)
-        network = ptlflow_model.PtlflowModel(description["peer"], **description["options"])
-    except (InputError, KeyError, TypeError) as error:
+        peer, options = description["peer"], description["options"]
+    except (InputError, KeyError) as error:
         missing = f" ({error})" if isinstance(error, MissingExtraError) else ""
         raise names.UnknownModelError(
             f"unknown model {name!r}; choose from {', '.join(names.shipped())}, {OTHER_MODELS}{missing}"
         ) from error
+    network = ptlflow_model.PtlflowModel(peer, **options)
     return FlowModel(network, sha256(network.load_weights(weights)), description)

@@ -245,3 +245,16 @@ def test_a_labs_observers_have_their_own_ceiling(cli, tmp_path):
     assert cli("benchmark.score --humans a.csv c.csv").refused("two records under the code a")
     (tmp_path / "b.csv").write_text("".join((tmp_path / "b.csv").read_text().splitlines(keepends=True)[:-1]))
     assert cli("benchmark.score --humans a.csv b.csv").refused("observer b", "no row for", "scene 40")
+
+
+def test_an_observers_file_of_format_1_scores_unless_it_is_unfinished(cli, tmp_path):
+    suite = open_suite(SUITE)
+    answers = pd.DataFrame(suite.rows(suite.probes.truth)[:8])
+    practice = pd.DataFrame({"practice": [1, 1], "u": 1, "v": 1, "flip_x": 0, "flip_y": 0})
+    table = pd.concat([practice, *(answers.assign(practice=0, flip_x=flip, flip_y=flip) for flip in (0, 1))])
+    table = table.assign(observer="s1", suite=SUITE, suite_version=1, scenes=2, trial=range(1, 19), dropped_frames=0)
+    table[table.trial != 3].to_csv(tmp_path / "whole.csv", index=False)
+    table[:-1].to_csv(tmp_path / "cut.csv", index=False)
+    assert cli("benchmark.score --humans whole.csv --out r.json").status == 0
+    assert read_results(tmp_path / "r.json")[0].summary["epe_gt"] < 1e-9
+    assert cli("benchmark.score --humans cut.csv").refused("1 trials before the end")

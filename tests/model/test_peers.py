@@ -77,11 +77,11 @@ def test_a_checkpoints_hyper_parameters_are_applied_and_memflow_forgets_other_cl
 )
 @torch.no_grad()
 def test_networks_of_several_frames_report_the_middle_pair(name, options, shown, field):
-    peer, clip = PtlflowModel(name, iters=1, **options).eval(), torch.rand(1, 16, 3, 128, 128)
+    peer, clip = PtlflowModel(name, iters=1, **options).eval(), torch.rand(1, 16, 3, 256, 256)
     expected = peer.network({"images": clip[:, shown].flip(2)})["flows"][:, field]
     assert torch.equal(peer(clip)[-1].nan_to_num(), expected.nan_to_num())
 
 
 def test_splatflow_says_what_it_needs():
-    with pytest.raises(InputError, match="CUDA GPU and cupy"):
-        PtlflowModel("splatflow").eval()(torch.rand(1, 3, 3, 128, 128))
+    with pytest.raises(InputError, match="CUDA GPU.*cupy"):
+        model.load("splatflow")

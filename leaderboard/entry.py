@@ -61,7 +61,7 @@ class Entry(BaseModel):
     @property
     def fingerprint(self) -> str:
         """Stands for all that the entry says, however its file is laid out."""
-        return hashlib.sha256(json.dumps(self.model_dump(exclude_defaults=True), sort_keys=True).encode()).hexdigest()
+        return hashlib.sha256(json.dumps(self.model_dump(exclude_none=True), sort_keys=True).encode()).hexdigest()
 
     @property
     def vectors_fingerprint(self) -> str:

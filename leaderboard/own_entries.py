@@ -15,7 +15,8 @@ from leaderboard.entry import read_entry
 from leaderboard.submission import as_entry, submit
 
 MAIN = ("second-order", "human-likeness")
-OFFLINE = (*MAIN, "second-order-hard", "kitti-sample")
+FEW = (*MAIN, "kitti-sample")
+OFFLINE = (*FEW, "second-order-hard")
 ALL_OFFLINE = (*OFFLINE, "second-order-novel", "second-order-novel-moving")
 OURS = "Painted layers (matte, glass, metal and cloudy sheets), shapes, gratings, and non-diffuse Kubric scenes"
 BASELINES = {
@@ -82,7 +83,7 @@ def roster(experiment_folder: Path) -> Iterator[OwnModel]:
     observer = (
         "The weights of ours, seen through a prior for slow motion, spatial summation and a suppressive surround."
     )
-    yield OwnModel("observer", observer, OURS, 16, (*MAIN, "kitti-sample"))
+    yield OwnModel("observer", observer, OURS, 16, FEW)
     mix = "Painted layers (matte, glass and metal), shapes, gratings, and Kubric scenes of both materials"
     yield OwnModel("first-order", f"{NETWORKS['first-order']}.", mix, 6, OFFLINE)
     for material in MATERIALS:
@@ -96,7 +97,7 @@ def roster(experiment_folder: Path) -> Iterator[OwnModel]:
                 sentence = f"{_sentence(f'{network}-{material}')}, small and briefly."
                 yield OwnModel(f"{title}, trained here on {material}", sentence, scenes, 2, MAIN[:1], str(weights))
     for name, (sentence, frames) in BASELINES.items():
-        yield OwnModel(name, sentence, "None", frames, OFFLINE if name in ("slow-prior", "ffv1mt") else ALL_OFFLINE)
+        yield OwnModel(name, sentence, "None", frames, FEW if name in ("slow-prior", "ffv1mt") else ALL_OFFLINE)
     for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):
         sentence, data = f"{_sentence(f'{peer}-sintel')}.", "Its authors' Sintel checkpoint"
         yield OwnModel(f"{title}, official weights", sentence, data, 2, OFFLINE, f"{peer}:sintel", online=True)

@@ -22,7 +22,7 @@ def ffv1mt(frames: np.ndarray) -> np.ndarray:
 
 
 def _v1(frames: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Energies ``(orientation, speed, H, W)``, normalised over orientations, and their mean before that."""
+    """Energies ``(orientation, speed, H, W)``, normalised over all directions, and their mean before that."""
     offsets, ages = np.arange(SUPPORT) - SUPPORT // 2, np.arange(FRAMES)[::-1]
     envelope = np.exp(-(offsets**2) / (2 * SIGMA**2))
     temporal = np.exp(-ages / DECAY + 2j * np.pi * FREQUENCY * SPEEDS[:, None] * ages).astype(np.complex64)
@@ -34,7 +34,8 @@ def _v1(frames: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         )
         simple = np.stack([_filter(detail, across, down) for detail in details])
         energy[:] = np.abs(temporal @ simple.reshape(FRAMES, -1)).reshape(energy.shape) ** 2
-    return energies / (energies.sum(axis=0) + 1e-9), energies.mean(axis=(0, 1))
+    pool = energies.sum(axis=0)
+    return energies / (pool + pool[::-1] + 1e-9), energies.mean(axis=(0, 1))
 
 
 def _filter(picture: np.ndarray, across: np.ndarray, down: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ from multiorder.media.clips import middle_frame
 from multiorder.memory import require_memory
 
 SMALLEST_SIDE = 32
-PROGRAM_BYTES, BYTES_A_PIXEL = 0.6e9, 600
+PROGRAM_BYTES, BYTES_A_PIXEL = 0.6e9, 750
 """The peak memory of ours, measured. Networks that compare all pairs of places need more."""
 ALWAYS_FITS = 1920 * 1080
 

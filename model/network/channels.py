@@ -17,6 +17,8 @@ UNITS = 256
 FEATURE_MAPS = 4
 FEATURE_FRAMES = 9
 """What the front end's unpadded convolutions leave of the window."""
+MOST_PIXELS = 2**22
+"""A larger window goes through the front end in parts, which halves its memory."""
 
 
 class EnergyPyramid(nn.Module):
@@ -106,6 +108,11 @@ class FrontEnd(nn.Module):
 
     def forward(self, clip: Tensor, history: History) -> Tensor:
         """``(B, WINDOW, 3, H, W)`` to ``(B, 9, maps, H / 4, W / 4)``."""
+        first = WINDOW - FEATURE_FRAMES + 1
+        if clip.shape[1] > first and clip[0, :, 0].numel() > MOST_PIXELS:
+            return torch.cat(
+                [self(part, history) for part in (clip[:, :first], *clip[:, first:].split(1, dim=1))], dim=1
+            )
         rectify = nn.Identity() if self.linear else torch.relu_
         clip = history.extend(self, clip, 1)
         before, after = clip[:, :-1], clip[:, 1:]

@@ -16,5 +16,5 @@ class History:
         """Put what ``layer`` kept before ``frames``, whose time lies along ``axis``, and keep the last ``keep``."""
         if layer in self.tails:
             frames = torch.cat([self.tails[layer], frames], dim=axis)
-        self.tails[layer] = frames.narrow(axis, frames.shape[axis] - keep, keep)
+        self.tails[layer] = frames[(slice(None),) * axis + (slice(-keep, None),)]
         return frames

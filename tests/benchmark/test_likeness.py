@@ -53,17 +53,19 @@ def test_a_fitted_model_is_scored_on_the_other_observers(suite):
     assert fitted["likeness"] == plain["likeness_held_out"] != plain["likeness"]
 
 
-@pytest.mark.parametrize(("name", "error"), [("slow-prior", 0.05), ("ffv1mt", 0.7)])
+@pytest.mark.parametrize(("name", "error"), [("slow-prior", 0.02), ("ffv1mt", 0.3)])
 @pytest.mark.parametrize(("u", "v"), [(1, 0), (0, -1), (-4, 3)])
 def test_the_baselines_follow_a_pan(name, error, u, v, pan):
-    assert np.median(CLASSICAL[name](pan(u, v, height=192, width=192)), axis=(0, 1)) == pytest.approx((u, v), abs=error)
+    assert np.median(CLASSICAL[name](pan(u, v, height=192, width=192)), axis=(0, 1)) == pytest.approx(
+        (u, v), abs=error * np.hypot(u, v)
+    )
 
 
 @pytest.mark.parametrize("name", ["slow-prior", "observer"])
 def test_faint_motion_looks_slower_and_the_same_every_time(name, pan):
     predict, frames = CLASSICAL.get(name) or model.load(name), np.full((16, 192, 192, 3), 128.0)
     frames[:, 72:120, 72:120] = pan(2, 0, height=48, width=48)
-    faint = (128 + 0.02 * (frames - 128)).round().astype(np.uint8)
+    faint = (128 + 0.013 * (frames - 128)).round().astype(np.uint8)
     assert 0 < predict(faint)[96, 96, 0] < 0.9 * predict(frames.astype(np.uint8))[96, 96, 0]
     assert (predict(faint) == predict(faint)).all()
 

@@ -74,3 +74,12 @@ def test_pursuit_leaves_only_the_change_that_a_pan_does_not_explain(u, v, pan):
     assert followed.item() and change[..., 40:50, 60:70].mean().item() == pytest.approx(0.3, abs=0.02)
     assert change[..., :35, :].abs().mean() < 0.1 * (after - before).abs().mean()
     assert not unexplained_change(before, 1 - after)[1].item()
+
+
+@torch.no_grad()
+def test_a_large_window_gives_the_same_features_in_parts(monkeypatch):
+    front, clip = FrontEnd(8, 4).eval(), torch.rand(1, 16, 3, 32, 32)
+    front.pursuit = True
+    whole = front(clip, History())
+    monkeypatch.setattr("model.network.channels.MOST_PIXELS", 0)
+    assert torch.allclose(front(clip, History()), whole, atol=1e-4)

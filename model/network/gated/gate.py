@@ -5,10 +5,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from model.network.gated.fine import Estimate
-from model.network.gated.matching import CELL, Level, destinations, pool, sample
+from model.network.gated.matching import CELL, Level, box_blur, destinations, pool, sample
 from model.network.resampling import from_grid
 
 WIDTH = 32
+FASTEST = 22
+"""Pixels a frame. The V1-MT network has seen nothing faster."""
 
 
 class Gate(nn.Module):
@@ -37,18 +39,30 @@ class Gate(nn.Module):
             flows = from_grid(mt_flow.float(), spacing / 2, half.flow.shape[-2:]) / 2, half.flow
             lengths = [*flows, flows[0] - flows[1]]
             evidence = [pool(flow.square().sum(1, keepdim=True), CELL).add(0.003).log() / 4 for flow in lengths]
+            mismatches = []
             for flow in flows:
                 places = destinations(flow)
                 for own, other, floor in ((first.texture, second.texture, 0.05), (first.colour, second.colour, 0.004)):
                     mismatch = pool((sample(other, places) - own).abs().mean(1, keepdim=True), CELL)
                     evidence.append((mismatch / floor + 1).log() - 1)
+                    mismatches.append(mismatch)
+            veto = _beyond_reach(half.flow, mismatches[2])
         detail = F.adaptive_avg_pool2d(finest.state.relu(), cells)
         state = self.encoder(torch.cat([detail, half.state.relu(), *(e.to(detail.dtype) for e in evidence)], dim=1))
         state = state + from_grid(self.cortex(cortex), spacing / (2 * CELL), cells)
         for block in self.blocks:
             state = state + block(state.relu())
         logits: Tensor = self.readout(state.relu())
-        return logits.float()
+        return torch.lerp(logits.float(), veto.new_tensor(-6.0), veto)
+
+
+def _beyond_reach(half_flow: Tensor, mismatch: Tensor) -> Tensor:
+    """From 0 to 1: how surely the textures match at a speed that V1-MT cannot see, and so has no say in.
+
+    Unrelated textures have a mismatch of about 1.
+    """
+    speed = 2 * pool(half_flow.detach().norm(dim=1, keepdim=True), CELL)
+    return ((speed - FASTEST) / 6).clamp(0, 1) * ((0.55 - box_blur(mismatch.detach())) / 0.2).clamp(0, 1)
 
 
 def opening(logits: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -19,6 +20,7 @@ Row = tuple[int, dict[str, str]]
 
 def plain(text: str) -> str:
     """A name without its case, spacing, punctuation or leading zeros: ``Water Wave`` is ``waterwave``."""
+    text = unicodedata.normalize("NFKC", text)  # A Mac spells the accents in its files' names apart.
     if not math.isnan(value := number(text)):
         return f"{value:.15g}"
     # A decimal point, a minus sign and the gap between two numbers do count, as in dots_0.05_-45.

@@ -1,5 +1,6 @@
 """A lab's own observers: the files that the exported experiment saves."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -91,7 +92,7 @@ def _by_observer(rows: dict[Path, list[Row]], columns: Sequence[str]) -> dict[st
 
     for file, own in rows.items():
         for line, cells in own:
-            who, row = cells["observer"].casefold(), (line, cells)
+            who, row = unicodedata.normalize("NFKC", cells["observer"]).casefold(), (line, cells)
             # The experiment's own files number their trials. In others, every row is a trial.
             trial = number(cells["trial"]) if "suite" in cells and cells.get("trial") else (file.resolve(), line)
             # Files with no column `record` betray two people only by two answers to one trial.

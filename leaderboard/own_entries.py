@@ -7,7 +7,8 @@ from pathlib import Path
 import model
 from benchmark.adapters.classical import CLASSICAL
 from benchmark.data import second_order as experiment
-from benchmark.lab.material_experiment import MATERIALS, Budget, follows_luminance
+from benchmark.lab.material_arms import MATERIALS, Budget
+from benchmark.lab.material_experiment import follows_luminance
 from benchmark.scoring import ORIGINAL, PUBLISHED, score
 from leaderboard import flow_tiles
 from leaderboard.checks import entry_files
@@ -91,11 +92,12 @@ def roster(experiment_folder: Path) -> Iterator[OwnModel]:
         for network, frames in (("dual", 16), ("first-order", 6)):
             name = f"{network}-{material}"
             yield OwnModel(name, f"{_sentence(name)}, small and briefly.", scenes, frames, OFFLINE)
-        for network, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):
+        for network, title in (("raft", "RAFT-small"), ("gmflow", "GMFlow")):
             weights = experiment_folder / f"{network}-{material}-seed0" / "weights.safetensors"
             if follows_luminance(weights.parent):
                 sentence = f"{_sentence(f'{network}-{material}')}, small and briefly."
-                yield OwnModel(f"{title}, trained here on {material}", sentence, scenes, 2, MAIN[:1], str(weights))
+                data, suites = f"Painted matte layers, and then {scenes}", ("second-order", "second-order-hard")
+                yield OwnModel(f"{title}, trained here on {material}", sentence, data, 2, suites, str(weights))
     for name, (sentence, frames) in BASELINES.items():
         yield OwnModel(name, sentence, "None", frames, FEW if name in ("slow-prior", "ffv1mt") else ALL_OFFLINE)
     for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):

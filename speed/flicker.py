@@ -6,24 +6,22 @@ over √2, in 8-bit levels. The scene's own motion cancels in that difference.
 
 import numpy as np
 
-from generators.scenes.materials import NOISE_MATCHED
-from generators.scenes.settings import MATERIAL_SETS, NOISE_MATCHES, QUALITIES, Quality, SceneSettings
+from generators.scenes.settings import MATERIAL_SETS, Quality, SceneSettings
 from multiorder import command
 from speed.rendering import ours, run, silence_blender
 
 
-def main(quality: str = "sketch", preset: str = "training", scenes: int = 6, size: int = 128) -> None:
-    """Print the flicker of each."""
+def main(quality: str = "sketch", preset: str = "training", scenes: int = 6, size: int = 128, seed: int = 1) -> None:
+    """Print the flicker of each. The controls were tuned on seed 0."""
     table = silence_blender()
-    settings = SceneSettings(preset=preset, size=(size, size), frames=2)
+    settings = SceneSettings(preset=preset, quality=quality, seed=seed, size=(size, size), frames=2)
 
     def flicker(variant: str, effort: Quality) -> float:
         gaps = [np.subtract(*(run(ours(effort, s), settings, i, variant)[0] for s in (0, 1))) for i in range(scenes)]
         return float(np.sqrt(np.mean(np.diff(gaps, axis=1) ** 2) / 2))
 
     for variant in MATERIAL_SETS["all"]:
-        effort = (NOISE_MATCHES if variant == NOISE_MATCHED else QUALITIES)[quality]
-        print(f"{variant} at {quality}: {flicker(variant, effort):.2f}", file=table)
+        print(f"{variant} at {quality}: {flicker(variant, settings.effort(variant)):.2f}", file=table)
 
 
 if __name__ == "__main__":

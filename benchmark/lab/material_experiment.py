@@ -1,7 +1,7 @@
 """The paper's central experiment: does watching glass and metal teach second-order motion?"""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from benchmark.adapters.classical import dis
 from benchmark.data.predictions import from_rows
 from benchmark.evaluation.bootstrap import Resampled, counts
 from benchmark.evaluation.evaluator import CEILING
+from benchmark.lab.material_arms import ARMS, MAIN_ARMS, PEERS, Budget
 from benchmark.reporting import figures
 from benchmark.reporting.tables import Table, cell
 from benchmark.results import Document, Result, read_results
@@ -18,109 +19,80 @@ from benchmark.scoring import score
 from benchmark.suites import open_suite
 from benchmark.suites.probed import ProbedSuite
 from generators.generate import generate
-from generators.scenes.materials import NOISE_MATCHED
 from generators.scenes.renderer import require_renderer
-from generators.scenes.settings import MATERIAL_SETS, SceneSettings
-from model.network.factory import NARROW
-from model.training.recipe import Recipe
+from generators.scenes.settings import SceneSettings
 from model.training.run import train
 from multiorder import atomic, run_folder
 from multiorder.command import notice
 from multiorder.errors import InputError, choose, require_extra
 
-MATERIALS = MATERIAL_SETS["paired"]
+RESULT = "result.json"
 HELD_OUT_SCENES = 12
 TRAINED = 2.0
 """The first-order error, in pixels, below which a network counts as trained: half that of zero flow."""
 
 
-@dataclass(frozen=True)
-class Arm:
-    """A network and what it watches."""
-
-    network: str
-    material: str
-    control: bool = False
-    """Controls and peers get one seed."""
-
-    @property
-    def peer(self) -> bool:
-        """Whether the network is ptlflow's."""
-        return self.network.startswith(("raft", "gmflow"))
-
-
-ARMS = {
-    **{
-        f"{network}-{material}": Arm(network, material) for network in ("first-order", "dual") for material in MATERIALS
-    },
-    "dual-noise-matched": Arm("dual", NOISE_MATCHED, control=True),
-    **{
-        f"{network}-non-diffuse": Arm(network, "non-diffuse", True)
-        for network in ("dual-linear", "dual-frozen", "plain-3d-cnn")
-    },
-    **{
-        f"{n.partition('@')[0]}-{material}": Arm(n, material, True)
-        for n in ("raft@4", "gmflow")
-        for material in MATERIALS
-    },
-}
-
-
-@dataclass(frozen=True)
-class Budget:
-    """What every arm gets."""
-
-    scenes: int = 80
-    steps: int = 400
-    peer_steps: int = 150
-    suite: str = "second-order"
-
-    def recipe(self, arm: Arm, data: Path, seed: int) -> Recipe:
-        """Kubric scenes alone: no curriculum, no painted clips, and no cue conflict."""
-        shared: dict[str, Any] = {"network": arm.network, "data": (str(data),), "seed": seed}
-        if arm.peer:  # RAFT needs 128 px, and both need a gentler rate.
-            shared |= {"steps": self.peer_steps, "batch": 2, "crop": 128, "learning_rate": 1e-3}
-        else:
-            shared |= {"network": arm.network + NARROW, "steps": self.steps, "batch": 8, "crop": 96}
-        return Recipe(**shared, curriculum=False, cue_conflict=0)
+Runs = dict[str, list[list[Result]]]
+"""For each arm and seed, its result on each suite and then on the held-out scenes."""
 
 
 def run(
     out: Path, scenes: Path, budget: Budget, arms: list[str], seeds: int, device: str = "auto", format_: str = "png"
-) -> Table:
+) -> list[Table]:
     """Render what ``scenes`` lacks, train and score what ``out`` lacks, and write the summary and the figures."""
     chosen = {name: choose(ARMS, name, "arm") for name in arms or ARMS}
-    if any(arm.peer for arm in chosen.values()):
+    peers = [peer for peer in PEERS if any(arm.network == peer for arm in chosen.values())]
+    if peers:
         require_extra("baselines", "ptlflow")
     require_renderer()
-    suite = open_suite(budget.suite)
-    if not isinstance(suite, ProbedSuite):
-        raise InputError("the experiment is scored on a suite with probes, not on a folder")
+    suites = [suite for suite in map(open_suite, budget.suites) if isinstance(suite, ProbedSuite)]
+    if len(suites) < len(budget.suites):
+        raise InputError("the experiment is scored on suites with probes, not on a folder")
     for arm in chosen.values():
         budget.recipe(arm, out, 0)
+    settings = budget.watched
     run_folder.claim(out / "experiment.json", asdict(budget))
-    held_out = _render(scenes / "validation", MATERIALS, HELD_OUT_SCENES, "validation") / "diffuse"
-    watched = _render(scenes / "train", MATERIAL_SETS["all"], budget.scenes, "train")
-    runs: dict[str, list[list[Result]]] = {}
+    matte = SceneSettings(preset="training", variants=("diffuse",), split="validation")
+    held_out = str(_render(scenes / "validation", matte, HELD_OUT_SCENES))
+    watched = _render(scenes / "train", settings, budget.scenes)
+    starts = {peer: train(budget.pretraining(peer), out / f"{peer}-pretrained", device) for peer in peers}
+    runs: Runs = {}
     for seed in range(seeds):
+        folders = {name: out / f"{name}-seed{seed}" for name, arm in chosen.items() if arm.repeated or not seed}
+        due = {}
         for name, arm in chosen.items():
-            if seed and arm.control:
-                continue
-            folder = out / f"{name}-seed{seed}"
-            if not (folder / "result.json").exists():
+            if name in folders and not (folders[name] / RESULT).exists():
                 notice(f"{name}, seed {seed}")
-                weights = train(budget.recipe(arm, watched / arm.material, seed), folder, device)
-                results = score([str(weights)], [suite, str(held_out)], check=False)
-                results[1].suite = "held-out diffuse scenes"
-                Document(results=[r.model_copy(update={"model": name}) for r in results]).write(folder / "result.json")
-            runs.setdefault(name, []).append(read_results(folder / "result.json"))
-    return _summarise(out, budget, suite, runs, held_out, format_)
+                recipe = budget.recipe(arm, watched / arm.material, seed, starts.get(arm.network))
+                due[name] = str(train(recipe, folders[name], device))
+        # Together, so that each clip is painted once.
+        results = score(list(due.values()), [*suites, held_out], check=False) if due else []
+        for name, weights in due.items():
+            own = [one.model_copy(update={"model": name, "differences": {}}) for one in results if one.model == weights]
+            own[-1].suite = "held-out diffuse scenes"
+            Document(results=own).write(folders[name] / RESULT)
+        for name, folder in folders.items():
+            runs.setdefault(name, []).append(read_results(folder / RESULT))
+    yardsticks = score({"zero flow": _zero_flow, "dis": dis}, [held_out], check=False)
+    for start in starts.values():
+        yardsticks.append(
+            score([str(start)], [held_out], check=False)[0].model_copy(update={"model": start.parent.name})
+        )
+    return _summarise(out, budget, suites, runs, yardsticks, format_)
 
 
-def _render(folder: Path, variants: tuple[str, ...], scenes: int, split: str) -> Path:
-    if failed := generate(SceneSettings(preset="training", variants=variants, split=split), folder, scenes).failed:
+def _render(folder: Path, settings: SceneSettings, scenes: int) -> Path:
+    if failed := generate(settings, folder, scenes).failed:
         raise InputError(f"{len(failed)} scenes of {folder} failed to render; run the command again")
     return folder
+
+
+def _zero_flow(frames: np.ndarray) -> np.ndarray:
+    return np.zeros((*frames.shape[1:3], 2))
+
+
+def _first_order_error(result: Result) -> float:
+    return result.groups["objects in diffuse"]["epe_gt"] or 0.0
 
 
 def over_seeds(judged: list[Resampled]) -> Resampled:
@@ -135,59 +107,56 @@ def over_seeds(judged: list[Resampled]) -> Resampled:
 
 
 def _summarise(
-    out: Path, budget: Budget, suite: ProbedSuite, runs: dict[str, list[list[Result]]], held_out: Path, format_: str
-) -> Table:
-    judged = {
-        name: over_seeds([suite.evaluate(from_rows(second.predictions, suite.probes, name)) for second, _ in seeds])
-        for name, seeds in runs.items()
-    }
-    scores = {name: one.scores() for name, one in judged.items()}
-    metric = suite.ranking_metric
-    lead = judged.get("dual-non-diffuse")
-    gaps = {name: (lead - one).scores() for name, one in judged.items() if lead and one is not lead}
-
-    def first_order_error(result: Result) -> float:
-        return result.groups["objects in diffuse"]["epe_gt"] or 0.0
-
-    yardsticks = score(
-        {"zero flow": lambda frames: np.zeros((*frames.shape[1:3], 2)), "dis": dis}, [str(held_out)], check=False
-    )
-    record, rows = {}, []
+    out: Path, budget: Budget, suites: list[ProbedSuite], runs: Runs, yardsticks: list[Result], format_: str
+) -> list[Table]:
+    record: dict[str, dict[str, Any]] = {}
     for name, seeds in runs.items():
         recipe = budget.recipe(ARMS[name], out, 0)
-        each = [second.summary[metric] for second, _ in seeds]
-        error = float(np.mean([first_order_error(first) for _, first in seeds]))
-        record[name] = {
-            "clips_seen": recipe.steps * recipe.batch,
-            f"{metric}_by_seed": each,
-            "first_order_error": error,
+        error = float(np.mean([_first_order_error(results[-1]) for results in seeds]))
+        record[name] = {"clips_seen": recipe.steps * recipe.batch, "first_order_error": error, "other_suites": {}}
+    tables = []
+    for number, suite in enumerate(suites):
+        by_seed = {name: [results[number] for results in seeds] for name, seeds in runs.items()}
+        table, scores = _compare(suite, by_seed, out / f"{f'{suite.name}-' * bool(number)}figure-5", format_)
+        tables.append(table)
+        for name, found in scores.items():
+            place = record[name]["other_suites"].setdefault(suite.name, {}) if number else record[name]
+            place.update(found)
+    document = {"format": 1, "budget": asdict(budget), "arms": record}
+    atomic.write_text(out / "materials.json", json.dumps(document, indent=1))
+    rows = [[name, str(one["clips_seen"]), f"{one['first_order_error']:.2f}"] for name, one in record.items()]
+    rows += [[f"({one.model})", "", f"{_first_order_error(one):.2f}"] for one in yardsticks]
+    return [*tables, Table("Ordinary motion, on held-out matte objects", ["", "clips seen", "error, px"], rows)]
+
+
+def _compare(
+    suite: ProbedSuite, by_seed: dict[str, list[Result]], stem: Path, format_: str
+) -> tuple[Table, dict[str, dict[str, Any]]]:
+    """Draw one suite's figures, and return its table and each arm's record."""
+    judged = {
+        name: over_seeds([suite.evaluate(from_rows(one.predictions, suite.probes, name)) for one in seeds])
+        for name, seeds in by_seed.items()
+    }
+    scores, metric = {name: one.scores() for name, one in judged.items()}, suite.ranking_metric
+    lead = judged.get("dual-non-diffuse")
+    gaps = {name: (lead - one).scores() for name, one in judged.items() if lead and one is not lead}
+    ceiling = {name: row for name, row in suite.references.items() if name == CEILING}
+    main = {name: row for name, row in scores.items() if name in MAIN_ARMS} or scores
+    figures.save(figures.by_group(main | ceiling, metric), Path(f"{stem}c.{format_}"))
+    figures.save(figures.ranking(scores | ceiling, metric), Path(f"{stem}a.{format_}"))
+    records, rows = {}, []
+    for name, seeds in by_seed.items():
+        records[name] = {
+            f"{metric}_by_seed": [one.summary[metric] for one in seeds],
             **scores[name].model_dump(),
             "dual_non_diffuse_minus_this": gaps[name].model_dump() if name in gaps else None,
         }
-        by_seed = " ".join(cell(second, metric) for second, _ in seeds)
-        figures_ = cell(scores[name], metric, interval=True), by_seed, cell(scores[name], "gain")
-        rows.append(
-            [
-                name,
-                str(recipe.steps * recipe.batch),
-                *figures_,
-                f"{error:.2f}",
-                cell(gaps.get(name), metric, interval=True),
-            ]
-        )
-    rows += [[f"({r.model})", "", "", "", "", f"{first_order_error(r):.2f}", ""] for r in yardsticks]
-    atomic.write_text(
-        out / "materials.json", json.dumps({"format": 1, "budget": asdict(budget), "arms": record}, indent=1)
-    )
-    ceiling = {name: row for name, row in suite.references.items() if name == CEILING}
-    main = {name: row for name, row in scores.items() if not ARMS[name].control} or scores
-    figures.save(figures.by_group(main | ceiling, metric), out / f"figure-5c.{format_}")
-    figures.save(figures.ranking(scores | ceiling, metric), out / f"figure-5a.{format_}")
-    header = ["", "clips seen", metric, "by seed", "gain", "first-order error", "dual-non-diffuse minus this"]
-    return Table(f"The material experiment on {suite.name}", header, rows)
+        mean, gap = (cell(one, metric, interval=True) for one in (scores[name], gaps.get(name)))
+        rows.append([name, mean, " ".join(cell(one, metric) for one in seeds), cell(scores[name], "gain"), gap])
+    header = ["", metric, "by seed", "gain", "dual-non-diffuse minus this"]
+    return Table(f"The material experiment on {suite.name}", header, rows), records
 
 
 def follows_luminance(folder: Path) -> bool:
     """Whether the run in ``folder`` has learned ordinary motion. Otherwise its second-order score says nothing."""
-    results = read_results(folder / "result.json") if (folder / "result.json").exists() else []
-    return any((one.groups.get("objects in diffuse", {}).get("epe_gt") or np.inf) < TRAINED for one in results)
+    return (folder / RESULT).exists() and _first_order_error(read_results(folder / RESULT)[-1]) < TRAINED

@@ -33,6 +33,8 @@ class Preset:
     quality: str
     mix: dict[str, float]
     view_transform: str
+    noise_matches: dict[str, Quality]
+    """What makes its matte scenes flicker as much as its glass ones do at each quality, by ``speed.flicker``."""
     metered: bool = False
     """Whether the exposure suits itself to the panorama."""
     version: int = 1
@@ -45,13 +47,6 @@ QUALITIES = {
     "standard": Quality(samples=48, fine=True),
     "paper": Quality(samples=192, fine=True),
 }
-NOISE_MATCHES = {
-    "sketch": Quality(samples=1, sunlit=False, residue=0.3),
-    "draft": Quality(samples=1, residue=0.26),
-    "standard": Quality(samples=4, fine=True, residue=0.27),
-    "paper": Quality(samples=4, fine=True, residue=0.05),
-}
-"""What makes matte scenes flicker as much as glass does at each quality, by ``speed.flicker``."""
 PRESETS = {
     "paper": Preset(
         size=(768, 768),
@@ -59,6 +54,12 @@ PRESETS = {
         quality="standard",
         mix={"glass": 0.5, "frosted": 0.125, "metal": 0.125, "glossy": 0.125, "anisotropic": 0.125},
         view_transform="Filmic",
+        noise_matches={
+            "sketch": Quality(samples=1, sunlit=False, residue=0.3),
+            "draft": Quality(samples=1, residue=0.26),
+            "standard": Quality(samples=4, fine=True, residue=0.27),
+            "paper": Quality(samples=4, fine=True, residue=0.05),
+        },
         metered=True,
         version=2,
     ),
@@ -68,6 +69,12 @@ PRESETS = {
         quality="sketch",
         mix={"glass": 0.5, "frosted": 0.25, "metal": 0.25},
         view_transform="Standard",
+        noise_matches={
+            "sketch": Quality(samples=1, sunlit=False, residue=0.3),
+            "draft": Quality(samples=1, residue=0.26),
+            "standard": Quality(samples=8, residue=0.15),
+            "paper": Quality(samples=4, fine=True, residue=0.05),
+        },
     ),
 }
 PRESETS["single"] = PRESETS["training"]
@@ -113,9 +120,14 @@ class SceneSettings(ClipSettings):
 
     @property
     def version(self) -> int:
-        """See ``ClipSettings.version``. In the first, weightless objects were as fast in a long clip as in a short."""
+        """See ``ClipSettings.version``. The first drew long clips faster, and the noise control less well matched."""
         preset = PRESETS[self.preset]
-        return max(preset.version, 2 if not self.speed and (self.frames or 0) > preset.frames[1] else 1)
+        long = not self.speed and (self.frames or 0) > preset.frames[1]
+        return max(preset.version, 2 if long or NOISE_MATCHED in self.variants else 1)
+
+    def effort(self, variant: str) -> Quality:
+        """How hard Cycles works on ``variant``."""
+        return (PRESETS[self.preset].noise_matches if variant == NOISE_MATCHED else QUALITIES)[self.quality]
 
     def draw_length(self, rng: np.random.Generator) -> int:
         """A scene's number of frames. It is the first thing drawn from the scene's generator."""

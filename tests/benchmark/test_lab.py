@@ -101,13 +101,17 @@ def test_the_material_experiment_from_rendering_to_its_figure(short, cli, tmp_pa
 
     monkeypatch.setattr(material_experiment, "HELD_OUT_SCENES", 1)
     monkeypatch.setattr(material_experiment, "open_suite", lambda name: short(name, 2))
-    line = "benchmark.materials --scenes 1 --steps 2 --seeds 2 --suite second-order-novel --out m"
-    assert cli(f"{line} --arm dual-non-diffuse --arm dual-noise-matched").status == 0
-    main, control = json.loads((tmp_path / "m/materials.json").read_text())["arms"].values()
-    assert (len(main["r_gt_by_seed"]), len(control["r_gt_by_seed"])) == (2, 1)
-    gap = control["dual_non_diffuse_minus_this"]["summary"]["r_gt"]
-    assert gap == pytest.approx(np.mean(main["r_gt_by_seed"]) - control["r_gt_by_seed"][0])
-    assert (tmp_path / "m/figure-5c.png").exists()
+    line = "benchmark.materials --scenes 1 --quality sketch --steps 2 --peer-steps 2 --seeds 2 --out m"
+    suites = "--suite second-order-novel --suite second-order-hard"
+    run = cli(f"{line} {suites} --arm dual-non-diffuse --arm raft-diffuse")
+    assert run.status == 0 and "(raft-pretrained)" in run.out
+    arms = json.loads((tmp_path / "m/materials.json").read_text())["arms"].values()
+    for main, peer in (arms, [arm["other_suites"]["second-order-hard"] for arm in arms]):
+        assert (len(main["r_gt_by_seed"]), len(peer["r_gt_by_seed"])) == (2, 1)
+        gap = peer["dual_non_diffuse_minus_this"]["summary"]["r_gt"]
+        assert gap == pytest.approx(np.mean(main["r_gt_by_seed"]) - peer["r_gt_by_seed"][0])
+    assert (tmp_path / "m/figure-5c.png").exists() and (tmp_path / "m/second-order-hard-figure-5c.png").exists()
+    assert not material_experiment.follows_luminance(tmp_path / "m/raft-diffuse-seed0")
 
 
 def test_figure_6_is_drawn_for_any_footage(footage, cli, tmp_path):

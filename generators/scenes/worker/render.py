@@ -13,9 +13,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from generators.scenes.assets import Assets
-from generators.scenes.materials import NOISE_MATCHED, Surface, draw_surface
+from generators.scenes.materials import Surface, draw_surface
 from generators.scenes.occlusion import find_occlusion
-from generators.scenes.settings import NOISE_MATCHES, QUALITIES, SceneSettings
+from generators.scenes.settings import SceneSettings
 from generators.scenes.worker.arrangement import Arrangement, arrange, focal_pixels
 from generators.scenes.worker.asset_sampler import AssetSampler
 from generators.scenes.worker.blender_view import BlenderView
@@ -49,9 +49,8 @@ def render_scene(
         surfaces = {}
         for variant in settings.variants:
             surfaces[variant] = assign_material(arrangement, settings, index, variant)
-            quality = (NOISE_MATCHES if variant == NOISE_MATCHED else QUALITIES)[settings.quality]
             advance(-(first := written(variant)))
-            for frame, picture in enumerate(passes.pictures(quality, first), start=first):
+            for frame, picture in enumerate(passes.pictures(settings.effort(variant), first), start=first):
                 write(variant, frame, picture)
                 advance(1)
         # Last, since they are quick, and the first picture should tell how long the job will take.

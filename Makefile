@@ -57,12 +57,11 @@ ours: install
 	$(PYTHON) -m generators --materials non-diffuse --quality draft --size 192 --frames 20 --scenes 80 --out $(PILES)
 	$(TRAIN) --out runs/ours-v1mt --steps 12000 --data glassware=10 --data sheets=3.5 --data matte-layers=4 \
 		--data shapes=0.5 --data gratings=0.4 --data apertures=1 --data $(PILES)=2.5
-	$(TRAIN) --out runs/ours-fine --network fine --steps 14000 --batch 6 --learning-rate 4e-3 --no-curriculum \
-		--data clutter=10 --data apertures=0.7 --data gratings=0.6 --data shapes=0.3 --data $(PILES)=5
+	$(TRAIN) --out runs/ours-fine --network fine --steps 9000 --batch 6 --learning-rate 4e-3 --no-curriculum \
+		--data clutter=10 --data apertures=0.7 --data shapes=0.3 --data $(PILES)=1.5
 	$(TRAIN) --out runs/ours --start runs/ours-v1mt/weights.safetensors --start runs/ours-fine/weights.safetensors \
-		--freeze fine --steps 2500 --crop 160 --learning-rate 1.5e-3 --cue-conflict 0 --seed 1 --data glassware=10 \
-		--data sheets=5 --data matte-layers=3 --data clutter=2 --data apertures=0.7 --data gratings=0.4 --data shapes=0.3 \
-		--data $(PILES)=3
+		--freeze fine --steps 1500 --crop 160 --learning-rate 1.5e-3 --cue-conflict 0 --seed 1 --data glassware=10 \
+		--data sheets=3.5 --data matte-layers=3.5 --data clutter=2 --data apertures=0.7 --data shapes=0.3 --data $(PILES)=2
 	$(PYTHON) -m model.ship runs/ours ours
 	$(PYTHON) -m benchmark.fit
 

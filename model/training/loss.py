@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from model.network.gated.fine import STEPS
+from model.network.gated.fine import TRAINING_STEPS
 
 DISCOUNT = 0.6
 """Each stage, and each level of a pyramid, counts this much of the next."""
@@ -40,8 +40,8 @@ def pyramid_loss(estimates: Sequence[Tensor], flow: Tensor, weights: Tensor) -> 
     It grows more slowly than the endpoint error, so that pixels which cannot be matched do not drown the rest.
     """
     total = flow.new_zeros(())
-    ages = [(level, earlier) for level, count in enumerate(STEPS) for earlier in range(count)]
-    for (level, earlier), estimate in zip(ages, reversed(estimates), strict=False):
+    for age, estimate in enumerate(reversed(estimates)):
+        level, earlier = divmod(age, TRAINING_STEPS)
         if level and not earlier:
             flow, weights = F.avg_pool2d(flow * weights, 2), F.avg_pool2d(weights, 2)
             flow = flow / (2 * weights.clamp(min=1e-6))

@@ -11,6 +11,7 @@ from model.network.gated.matching import CELL, RING, Level, Pair
 
 STEPS = (1, 3, 3, 3, 3, 3)
 """How often the step runs on each level, the finest first."""
+TRAINING_STEPS = 2
 COARSEST_SIDE = 12
 """No level is searched whose shorter side has fewer pixels."""
 FAR = [(3 * down, 3 * right) for down, right in RING]
@@ -85,9 +86,10 @@ class FineStage(nn.Module):
                 state = flow.new_zeros(len(flow), self.width, size[0] // CELL, size[1] // CELL)
             pair = Pair(first[level : level + 3], second[level : level + 3])
             context, unlike = self._survey(pair)
-            for step in range(STEPS[level]):
+            count = TRAINING_STEPS if self.training else STEPS[level]
+            for step in range(count):
                 flow, state = self._step(pair, context, unlike, self._carried(flow), state)
-                if self.training or step == STEPS[level] - 1:
+                if self.training or step == count - 1:
                     estimates.append(Estimate(level, flow, state))
         return estimates
 

@@ -11,10 +11,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 CELL = 4
-COARSE = 2
+COARSE = 4
 """From this level on, the pyramid is blurred more strongly."""
-FAINTEST, MASKING = 2e-4, 0.1
-"""Detail is raised to full contrast only if its variance exceeds this, and this share of the next finer level's."""
 RING = [(down, right) for down, right in product((-1, 0, 1), repeat=2) if down or right]
 """The eight neighbours of a place, as (down, right)."""
 
@@ -64,22 +62,17 @@ def pyramid(frame: Tensor, levels: int) -> list[Level]:
     """RGB ``(B, 3, H, W)`` in 0 to 1, at ``levels`` scales an octave apart, the finest first."""
     colours: list[Tensor] = []
     for level in range(levels + 1):
+        # What aliases into a coarse level is raised to full contrast there, and would be matched in place of the truth.
         frame = _halve(box_blur(frame) if level >= COARSE else frame) if level else frame
-        colours.append(frame := _whole_cells(frame))
+        frame = F.pad(frame, (0, -frame.shape[-1] % CELL, 0, -frame.shape[-2] % CELL), mode="replicate")
+        colours.append(frame)
     greys = [(0.3 * c[:, :1]).add_(c[:, 1:2], alpha=0.5).add_(c[:, 2:], alpha=0.2) for c in colours]
-    scales: list[Level] = []
-    floor = torch.tensor(FAINTEST)
+    scales = []
     for colour, grey, coarser in zip(colours, greys, greys[1:], strict=False):
         detail = grey - double(box_blur(coarser), grey.shape[-2:])
-        variance = box_blur(pool(detail.square(), 2)) + floor
-        scales.append(Level(colour, detail * double(variance.rsqrt(), grey.shape[-2:])))
-        # What aliases into the next level must stay faint there, or it would be matched in place of the truth.
-        floor = FAINTEST + MASKING * pool(_whole_cells(variance), 2)
+        contrast = (box_blur(pool(detail.square(), 2)) + 2e-4).rsqrt()
+        scales.append(Level(colour, detail * double(contrast, grey.shape[-2:])))
     return scales
-
-
-def _whole_cells(maps: Tensor) -> Tensor:
-    return F.pad(maps, (0, -maps.shape[-1] % CELL, 0, -maps.shape[-2] % CELL), mode="replicate")
 
 
 def _halve(maps: Tensor) -> Tensor:

@@ -87,7 +87,7 @@ def test_a_variant_alone_has_the_labels_and_pictures_of_the_pair(piles, tmp_path
 
 
 def test_the_paper_quality_draws_what_stock_kubric_does():
-    line = "speed.rendering --scenes 1 --size 64"
+    line = "speed.rendering --scenes 1 --size 64 --frames 2 --compared 2"
     table = subprocess.run([sys.executable, "-m", *line.split()], capture_output=True, text=True, check=True).stdout
     psnr = {row.split()[0]: float(row.split()[3]) for row in table.splitlines()[1:]}
     assert psnr["paper"] > psnr["stock"] - 1

@@ -11,10 +11,10 @@ from multiorder import command, options
 def main(
     out: Annotated[Path, Option(help="The experiment's folder. The same command resumes it.")] = Path("runs/materials"),
     data: Annotated[Path, Option(help="Where the scenes are rendered.")] = Path("runs/kubric/materials"),
-    scenes: Annotated[int, Option(min=1, help="Kubric scenes of each material.")] = 50,
+    scenes: Annotated[int, Option(min=1, help="Kubric scenes of each material.")] = 24,
     quality: Annotated[str, Option(help="Of those scenes: sketch, draft, standard or paper.")] = "standard",
     steps: Annotated[int, Option(help="Training steps of each arm.")] = 400,
-    peer_steps: Annotated[int, Option(help="Steps on matte clips that RAFT and GMFlow take first.")] = 1500,
+    peer_steps: Annotated[int, Option(help="Steps on matte clips that RAFT and GMFlow take first.")] = 1200,
     seeds: Annotated[int, Option(min=1, max=100, help="Of each arm that a claim rests on.")] = 3,
     arm: Annotated[
         list[str], Option(help="Run this arm alone, such as dual-diffuse. Repeat it for several.", show_default=False)

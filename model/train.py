@@ -16,7 +16,7 @@ def main(
         Option(
             help="dual, first-order, dual-linear, dual-frozen, plain-3d-cnn (dual@narrow is half as wide); "
             "fine, the fine stage; gated, which is dual with a fine stage and a gate; "
-            "a ptlflow network (raft@12 runs 12 iterations); or my_file.py:function. "
+            "a ptlflow network (raft@12 runs 12 iterations, and gmflow@1 has one block); or my_file.py:function. "
             "By default that of --start, or dual."
         ),
     ] = Recipe.network,

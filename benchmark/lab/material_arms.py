@@ -9,7 +9,7 @@ from model.network.factory import NARROW
 from model.training.recipe import Recipe
 
 MATERIALS = MATERIAL_SETS["paired"]
-PEERS = {"raft": "raft_small@4", "gmflow": "gmflow"}
+PEERS = {"raft": "raft_small@4", "gmflow": "gmflow@1"}
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ MAIN_ARMS = list(ARMS)[:4]
 class Budget:
     """What every arm gets."""
 
-    scenes: int = 50
+    scenes: int = 24
     steps: int = 400
-    peer_steps: int = 1500
+    peer_steps: int = 1200
     """On painted matte clips, before RAFT and GMFlow see either material."""
     suites: tuple[str, ...] = ("second-order", "second-order-hard")
     quality: str = "standard"
@@ -52,7 +52,7 @@ class Budget:
         """Ordinary motion, which these networks cannot learn from so few scenes. RAFT needs 128 px."""
         data = "painted:matte-layers", "painted:clutter"
         return Recipe(
-            network=PEERS[peer], data=data, steps=self.peer_steps, batch=4, learning_rate=1e-3, curriculum=False
+            network=PEERS[peer], data=data, steps=self.peer_steps, batch=4, learning_rate=2e-3, curriculum=False
         )
 
     def recipe(self, arm: Arm, data: Path, seed: int, start: Path | None = None) -> Recipe:

@@ -26,13 +26,14 @@ def describe(name: str) -> dict[str, Any]:
         return {"architecture": asdict(architecture.narrowed() if name.endswith(NARROW) else architecture)}
     if user_code.locate(name):
         return {"factory": name}
-    peer, _, iterations = name.partition("@")
-    if peer not in ptlflow_model.names() or not (iterations or "1").isdecimal():
+    peer, _, depth = name.partition("@")
+    if peer not in ptlflow_model.names() or not (depth or "1").isdecimal():
         raise InputError(
             f"unknown network {name!r}; choose from {', '.join([*ARCHITECTURES, FINE, GATED])}, "
             "a ptlflow network such as raft or gmflow, or my_file.py:function"
         )
-    return {"peer": peer, "options": {"iters": int(iterations)} if iterations else {}}
+    option = "num_transformer_layers" if peer == "gmflow" else "iters"
+    return {"peer": peer, "options": {option: int(depth)} if depth else {}}
 
 
 def build(description: dict[str, Any]) -> nn.Module:

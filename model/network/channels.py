@@ -88,6 +88,17 @@ def compress(signal: Tensor) -> Tensor:
     return signal * torch.rsqrt(signal.abs() + 0.01)
 
 
+class Conv3d(nn.Conv3d):
+    """Uses oneDNN for a lone clip too. PyTorch's own choice for a small one is seven times slower."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        """See ``nn.Conv3d``."""
+        if not (maps.is_cpu and torch.backends.mkldnn.is_available()) or torch.is_autocast_enabled("cpu"):
+            return super().forward(maps)
+        assert not isinstance(self.padding, str)
+        return torch.mkldnn_convolution(maps, self.weight, self.bias, self.padding, self.stride, self.dilation, 1)
+
+
 class FrontEnd(nn.Module):
     """Five 3D convolutions with ReLU and a residual link, which extract non-Fourier features."""
 
@@ -96,11 +107,11 @@ class FrontEnd(nn.Module):
         self.linear = linear
         self.pursuit = False
         """Whether the change that a shift of the whole scene explains is left out."""
-        self.first = nn.Conv3d(4, width // 2, 3, stride=(1, 2, 2), padding=(0, 1, 1))
-        self.second = nn.Conv3d(width // 2, width, 3, stride=(1, 2, 2), padding=(0, 1, 1))
-        self.third = nn.Conv3d(width, width, 3, padding=(0, 1, 1))
-        self.fourth = nn.Conv3d(width, width, (1, 3, 3), padding=(0, 1, 1))
-        self.fifth = nn.Conv3d(width, maps, (1, 3, 3), padding=(0, 1, 1))
+        self.first = Conv3d(4, width // 2, 3, stride=(1, 2, 2), padding=(0, 1, 1))
+        self.second = Conv3d(width // 2, width, 3, stride=(1, 2, 2), padding=(0, 1, 1))
+        self.third = Conv3d(width, width, 3, padding=(0, 1, 1))
+        self.fourth = Conv3d(width, width, (1, 3, 3), padding=(0, 1, 1))
+        self.fifth = Conv3d(width, maps, (1, 3, 3), padding=(0, 1, 1))
         for layer in (self.first, self.second, self.third, self.fourth, self.fifth):
             nn.init.kaiming_normal_(layer.weight)
             assert layer.bias is not None
@@ -154,7 +165,7 @@ class PlainChannel(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.front_end = FrontEnd(width, width)
-        self.last = nn.Conv3d(width, UNITS, (FEATURE_FRAMES, 3, 3), stride=(1, 2, 2), padding=(0, 1, 1))
+        self.last = Conv3d(width, UNITS, (FEATURE_FRAMES, 3, 3), stride=(1, 2, 2), padding=(0, 1, 1))
 
     def forward(self, clip: Tensor, history: History) -> Tensor:
         """``(B, WINDOW, 3, H, W)`` to ``(B, 256, h, w)``."""

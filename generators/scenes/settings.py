@@ -57,10 +57,10 @@ PRESETS = {
         mix={"glass": 0.5, "frosted": 0.125, "metal": 0.125, "glossy": 0.125, "anisotropic": 0.125},
         view_transform="Filmic",
         noise_matches={
-            "sketch": Quality(samples=1, sunlit=False, residue=0.3),
-            "draft": Quality(samples=1, residue=0.26),
-            "standard": Quality(samples=4, fine=True, residue=0.27),
-            "paper": Quality(samples=4, fine=True, residue=0.05),
+            "sketch": Quality(samples=1, sunlit=False, residue=0.17),
+            "draft": Quality(samples=1, residue=0.37),
+            "standard": Quality(samples=16, residue=0.29),
+            "paper": Quality(samples=36, residue=0.16),
         },
         metered=True,
         version=2,
@@ -72,10 +72,10 @@ PRESETS = {
         mix={"glass": 0.5, "frosted": 0.25, "metal": 0.25},
         view_transform="Standard",
         noise_matches={
-            "sketch": Quality(samples=1, sunlit=False, residue=0.3),
-            "draft": Quality(samples=1, residue=0.26),
+            "sketch": Quality(samples=1, sunlit=False, residue=0.36),
+            "draft": Quality(samples=1, residue=0.45),
             "standard": Quality(samples=8, residue=0.15),
-            "paper": Quality(samples=4, fine=True, residue=0.05),
+            "paper": Quality(samples=16),
         },
     ),
 }

@@ -74,7 +74,8 @@ first-order: install
 		--data $(TUMBLERS)/non-diffuse=0.6 --data $(TUMBLERS)/diffuse=0.4
 	$(PYTHON) -m model.ship runs/first-order first-order
 
+ARMS := dual-diffuse dual-non-diffuse first-order-diffuse first-order-non-diffuse
+
 arms: install
-	$(PYTHON) -m benchmark.materials
-	for arm in dual-diffuse dual-non-diffuse first-order-diffuse first-order-non-diffuse; do \
-		$(PYTHON) -m model.ship runs/materials/$$arm-seed0 $$arm || exit; done
+	$(PYTHON) -m benchmark.materials --scenes 80 --quality sketch --seeds 1 $(ARMS:%=--arm %) --out runs/arms --data runs/kubric/arms
+	for arm in $(ARMS); do $(PYTHON) -m model.ship runs/arms/$$arm-seed0 $$arm || exit; done

@@ -20,6 +20,8 @@ FEW = (*MAIN, "kitti-sample")
 OFFLINE = (*FEW, "second-order-hard")
 ALL_OFFLINE = (*OFFLINE, "second-order-novel", "second-order-novel-moving")
 OURS = "Painted layers (matte, glass, metal and cloudy sheets), shapes, gratings, and non-diffuse Kubric scenes"
+ARM_SCENES = 80
+"""As in ``make arms``."""
 BASELINES = {
     "farneback": ("OpenCV's optical flow by polynomial expansion (Farnebäck, 2003).", 2),
     "dis": ("OpenCV's dense inverse search (Kroeger and colleagues, 2016): fast, classical optical flow.", 2),
@@ -88,16 +90,16 @@ def roster(experiment_folder: Path) -> Iterator[OwnModel]:
     mix = "Painted layers (matte, glass and metal), shapes, gratings, and Kubric scenes of both materials"
     yield OwnModel("first-order", f"{NETWORKS['first-order']}.", mix, 6, OFFLINE)
     for material in MATERIALS:
-        scenes = f"{Budget.scenes} {material} Kubric scenes, in the material experiment"
+        scenes = f"{material} Kubric scenes, in the material experiment"
         for network, frames in (("dual", 16), ("first-order", 6)):
             name = f"{network}-{material}"
-            yield OwnModel(name, f"{_sentence(name)}, small and briefly.", scenes, frames, OFFLINE)
+            yield OwnModel(name, f"{_sentence(name)}, small and briefly.", f"{ARM_SCENES} {scenes}", frames, OFFLINE)
         for network, title in (("raft", "RAFT-small"), ("gmflow", "GMFlow")):
             weights = experiment_folder / f"{network}-{material}-seed0" / "weights.safetensors"
             if follows_luminance(weights.parent):
                 sentence = f"{_sentence(f'{network}-{material}')}, small and briefly."
-                data, suites = f"Painted matte layers, and then {scenes}", ("second-order", "second-order-hard")
-                yield OwnModel(f"{title}, trained here on {material}", sentence, data, 2, suites, str(weights))
+                data = f"Painted matte clips, and then {Budget.scenes} {scenes}"
+                yield OwnModel(f"{title}, trained here on {material}", sentence, data, 2, Budget.suites, str(weights))
     for name, (sentence, frames) in BASELINES.items():
         yield OwnModel(name, sentence, "None", frames, FEW if name in ("slow-prior", "ffv1mt") else ALL_OFFLINE)
     for peer, title in (("raft", "RAFT"), ("gmflow", "GMFlow")):

@@ -89,7 +89,7 @@ def silence_blender() -> TextIO:
 
 
 def main(
-    scenes: int = 3,
+    scenes: int = 2,
     frames: int = 10,
     compared: Annotated[int, Option(help="How many frames of each clip stock renders.")] = 1,
     size: int = 192,

@@ -19,8 +19,6 @@ class Quality:
     """Traces half pixels, a quarter of the samples each, and takes the large denoiser."""
     sunlit: bool = True
     """Aims rays at the sky's lights. Without that, a small sun is dulled and leaves speckle."""
-    tolerance: float = 0
-    """Cycles' noise threshold, under which a pixel takes no more samples. With 0, every pixel takes them all."""
     residue: float = 0
     """The share of the raw noise that is put back. Denoised, even one sample of a matte scene is too clean."""
 
@@ -47,7 +45,7 @@ QUALITIES = {
     "sketch": Quality(samples=8, sunlit=False),
     "draft": Quality(samples=8),
     "standard": Quality(samples=48, fine=True),
-    "paper": Quality(samples=256, fine=True, tolerance=0.07),
+    "paper": Quality(samples=192, fine=True),
 }
 PRESETS = {
     "paper": Preset(
@@ -122,11 +120,10 @@ class SceneSettings(ClipSettings):
 
     @property
     def version(self) -> int:
-        """See ``ClipSettings.version``. The first drew long clips faster, and spread its samples otherwise."""
+        """See ``ClipSettings.version``. The first drew long clips faster, and had a rougher noise match."""
         preset = PRESETS[self.preset]
         long = not self.speed and (self.frames or 0) > preset.frames[1]
-        resampled = self.quality == "paper" or NOISE_MATCHED in self.variants
-        return max(preset.version, 2 if long or resampled else 1)
+        return max(preset.version, 2 if long or NOISE_MATCHED in self.variants else 1)
 
     def effort(self, variant: str) -> Quality:
         """How hard Cycles works on ``variant``."""

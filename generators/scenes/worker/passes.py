@@ -88,10 +88,6 @@ class Passes:
     def _configure(self, quality: Quality, labels: bool) -> None:
         cycles = self.scene.cycles
         cycles.samples = quality.samples // 4 if quality.fine else quality.samples
-        cycles.use_adaptive_sampling, cycles.adaptive_threshold = bool(quality.tolerance), quality.tolerance
-        cycles.adaptive_min_samples = 8  # Cycles first looks at the next multiple of 16.
-        # The automatic pattern is even only once all of its samples are taken.
-        cycles.sampling_pattern = "TABULATED_SOBOL" if quality.tolerance else "AUTOMATIC"
         cycles.pixel_filter_type = "BOX" if quality.fine else "BLACKMAN_HARRIS"
         self.scene.world.cycles.sampling_method = "MANUAL" if quality.sunlit else "NONE"
         self.scene.world.update_tag()  # Or persistent data keeps the label pass's sky, and the sun goes missing.

@@ -5,15 +5,14 @@ from dataclasses import dataclass, fields
 import numpy as np
 import torch
 from scipy.optimize import differential_evolution
-from torch import Tensor
 
 from benchmark.likeness.experiment import likeness
 from benchmark.suites.likeness import EXPERIMENTS, FITTING, human_likeness, resampled_people
 from model.inference.flow_model import FlowModel, as_array
-from model.inference.observer import Mechanisms, signals
+from model.inference.observer import Mechanisms, Signals, signals
 from multiorder.command import progress_bar
 
-BOUNDS = {"centre": (0.25, 4), "semi_saturation": (1e-4, 0.3), "prior_slope": (0.01, 1), "suppressing": (1e-4, 1)}
+BOUNDS = {"centre": (0.25, 4), "semi_saturation": (1e-4, 0.3), "surround": (0.5, 8), "suppressing": (1e-4, 1)}
 
 
 @dataclass(frozen=True)
@@ -21,8 +20,7 @@ class Recording:
     """One experiment's clips, as the mechanisms get them."""
 
     read_outs: np.ndarray
-    contrast: Tensor
-    flow: Tensor
+    seen: Signals
 
 
 @torch.inference_mode()
@@ -37,16 +35,16 @@ def record(inner: FlowModel) -> dict[str, Recording]:
                 flow = inner.flow(clips)
                 rows.append((suite.measure(clip, as_array(flow))[0], *signals(clips, flow)))
                 advance(1)
-            read_outs, contrasts, flows = zip(*rows, strict=True)
-            recordings[name] = Recording(np.array(read_outs), torch.cat(contrasts).cpu(), torch.cat(flows).cpu())
+            read_outs, *maps = zip(*rows, strict=True)
+            recordings[name] = Recording(np.array(read_outs), Signals(*(torch.cat(one).cpu() for one in maps)))
     return recordings
 
 
 def scores(mechanisms: Mechanisms, recordings: dict[str, Recording], who: slice = FITTING) -> list[float]:
-    """Each experiment's likeness. The gain varies so slowly that its central value serves for a whole read-out."""
+    """Each experiment's likeness. To be quick, the gain at the centre stands for that of a whole read-out."""
     found = []
     for name, recording in recordings.items():
-        gain, experiment = mechanisms.gain(recording.contrast, recording.flow)[:, 0], EXPERIMENTS[name]
+        gain, experiment = mechanisms.gain(recording.seen)[:, 0], EXPERIMENTS[name]
         row, column = (side // 2 for side in gain.shape[1:])
         vectors = (
             recording.read_outs * gain[:, row - 1 : row + 1, column - 1 : column + 1].mean(dim=(1, 2)).numpy()[:, None]

@@ -6,6 +6,7 @@ None of them knows what it is shown. Lengths assume the paper's display, of 32.3
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -22,8 +23,16 @@ ADAPTING = 4
 """The sd of the field against whose mean luminance contrast is judged, in cells: one degree."""
 SLOWEST = 0.1
 """Pixels a frame. Slower flow has no sure direction."""
-SURROUND = 3
-"""How much wider the surround is than the centre, as in macaque MT (Raiguel and colleagues, 1995)."""
+
+
+class Signals(NamedTuple):
+    """What the mechanisms get from each cell."""
+
+    contrast: Tensor
+    """With what lies around it, in each frame: ``(B, T, h, w)``."""
+    change: Tensor
+    """Its temporal contrast: the mean change from one frame to the next, ``(B, 1, h, w)``."""
+    flow: Tensor
 
 
 @dataclass(frozen=True)
@@ -33,9 +42,9 @@ class Mechanisms:
     centre: float
     """The sd of the field over which motion signals add up, in degrees."""
     semi_saturation: float
-    """The contrast, over that whole field, at which motion is seen at half its speed, near 1 px a frame."""
-    prior_slope: float
-    """The power of speed by which the prior's pull weakens, since it has heavy tails."""
+    """The temporal contrast, over that whole field, at which motion is seen at half its speed."""
+    surround: float
+    """The sd of the field that suppresses it, in degrees."""
     suppressing: float
     """The rise in contrast from one frame to the next, over the whole surround, that halves the centre's signal."""
 
@@ -44,32 +53,30 @@ class Mechanisms:
         """Those that ``python -m benchmark.fit`` found."""
         return cls(**json.loads(NUMBERS.read_text()))
 
-    def gain(self, contrast: Tensor, flow: Tensor) -> Tensor:
-        """The share of its speed at which each cell's motion is seen, from what ``signals`` gave.
+    def gain(self, seen: Signals) -> Tensor:
+        """The share of its speed at which each cell's motion is seen.
 
-        Weak evidence yields to a prior for slow motion (Weiss and colleagues, 2002; Stocker and Simoncelli, 2006), and
-        evidence adds up over space and time. A surround that moves the same way suppresses the centre, which tells only
-        at high contrast (Tadin and colleagues, 2003). It answers to onsets, and adapts to what lasts (Churan and
-        colleagues, 2009).
+        Weak evidence yields to a prior for slow motion (Weiss and colleagues, 2002). The evidence is change, added up
+        over space and time, so contrast matters less at high speeds (Stocker and Simoncelli, 2006). A surround that
+        moves the same way suppresses the centre, which tells only at high contrast (Tadin and colleagues, 2003). It
+        answers to onsets, and adapts to what lasts (Churan and colleagues, 2009).
         """
-        sd = self.centre * Display().pixels_per_degree / CELL
-        speed, heading = flow.norm(dim=1, keepdim=True), F.normalize(flow, dim=1, eps=SLOWEST)
-        evidence = _pooled(contrast.mean(dim=1, keepdim=True), sd)
-        surround = (
-            (heading[:, None] * _pooled(contrast[:, :, None] * heading[:, None], SURROUND * sd)).sum(dim=2).relu()
-        )
-        onset = surround.diff(dim=1).amax(dim=1, keepdim=True).relu()
-        doubt = self.semi_saturation * (speed + SLOWEST) ** -self.prior_slope
-        return evidence / (evidence + doubt) / (1 + (onset / self.suppressing) ** 2)
+        cells_per_degree = Display().pixels_per_degree / CELL
+        evidence = _pooled(seen.change, self.centre * cells_per_degree)
+        heading = F.normalize(seen.flow, dim=1, eps=SLOWEST)[:, None]
+        around = _pooled(seen.contrast[:, :, None] * heading, self.surround * cells_per_degree)
+        onset = (heading * around).sum(dim=2).relu().diff(dim=1).amax(dim=1, keepdim=True).relu()
+        return evidence / (evidence + self.semi_saturation) / (1 + (onset / self.suppressing) ** 2)
 
 
-def signals(clips: Tensor, flow: Tensor) -> tuple[Tensor, Tensor]:
-    """For each cell: its contrast with what lies around it in each frame, ``(B, T, h, w)``, and its flow."""
+def signals(clips: Tensor, flow: Tensor) -> Signals:
+    """Of ``(B, T, 3, H, W)`` and its flow. Contrast is 1 where mid grey becomes white."""
     grey = luminance(clips)[:, :, 0]
     cells = F.avg_pool2d(grey, CELL, ceil_mode=True)
     around = _pooled(cells, ADAPTING) / _pooled(torch.ones_like(cells[:1, :1]), ADAPTING)
     contrast = 2 * (grey - _enlarged(around, grey)).abs()
-    return F.avg_pool2d(contrast, CELL, ceil_mode=True), F.avg_pool2d(flow, CELL, ceil_mode=True)
+    change = 2 * grey.diff(dim=1).abs().mean(dim=1, keepdim=True)
+    return Signals(*(F.avg_pool2d(maps, CELL, ceil_mode=True) for maps in (contrast, change, flow)))
 
 
 def _enlarged(cells: Tensor, like: Tensor) -> Tensor:
@@ -97,4 +104,4 @@ class Observer(FlowModel):
         """See ``FlowModel.flow``."""
         clips = self._middle(clips)
         flow = self.inner.flow(clips)
-        return flow * _enlarged(self.mechanisms.gain(*signals(clips, flow)), flow)
+        return flow * _enlarged(self.mechanisms.gain(signals(clips, flow)), flow)

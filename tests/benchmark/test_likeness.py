@@ -75,5 +75,5 @@ def test_faint_motion_looks_slower_and_the_same_every_time(name, pan):
 def test_the_observer_errs_as_people_do_and_dis_does_not(suite):
     observer, dis = score(["observer", "dis"], [suite])
     assert 0 < len(observer.provenance.fitted) <= 4 and not dis.provenance.fitted
-    assert observer.groups["contrast-speed"]["likeness"] > dis.groups["contrast-speed"]["likeness"]
+    assert observer.groups["contrast-speed"]["likeness"] > max(0.7, dis.groups["contrast-speed"]["likeness"])
     assert observer.summary["likeness"] > max(0.5, 2 * dis.summary["likeness"])

@@ -104,7 +104,7 @@ def test_every_stage_can_be_recorded_and_scored(ours, pan):
     activity = ours.record(frames)
     assert list(activity.units) == ["first-order", "higher-order", *names.STAGES]
     assert activity.units["first-order"].shape == (1, 256, 12, 16)
-    first_stage = model.load("ours:v1")
+    first_stage = model.load("ours:v1", device="cpu")
     assert first_stage(frames) == pytest.approx(activity.flows["v1"][0].permute(1, 2, 0).numpy(), abs=1e-3)
 
 

@@ -1,4 +1,5 @@
 import os
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ def test_gmflow_runs_the_saved_weights_on_the_middle_pair_in_bgr(tmp_path, pan):
     torch.save({"model": network.state_dict()}, tmp_path / "gmflow.pth")
     with torch.no_grad():
         expected = network({"images": torch.tensor(frames[2:4, ..., ::-1].copy()).permute(0, 3, 1, 2)[None] / 255})
-    flow = model.load(f"gmflow:{tmp_path / 'gmflow.pth'}")(frames)
+    flow = model.load(f"gmflow:{tmp_path / 'gmflow.pth'}", device="cpu")(frames)
     assert flow == pytest.approx(expected["flows"][0, 0].permute(1, 2, 0).numpy(), abs=0.02)
 
 
@@ -82,6 +83,7 @@ def test_networks_of_several_frames_report_the_middle_pair(name, options, shown,
     assert torch.equal(peer(clip)[-1].nan_to_num(), expected.nan_to_num())
 
 
-def test_splatflow_says_what_it_needs():
+def test_splatflow_says_what_it_needs(monkeypatch):
+    monkeypatch.setattr(import_module("ptlflow.models.splatflow.splatflow"), "forward_warping", None)
     with pytest.raises(InputError, match="CUDA GPU.*cupy"):
         model.load("splatflow")

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -157,7 +158,8 @@ class GatedModel(V1MTModel):
         return ((as_array(blend.flow), as_array(blend.gate)) for blend in self._blends(with_ends_held(frames, WINDOW)))
 
     def _fields(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        return (as_array(blend.flow) for blend in self._blends(frames))
+        # A loop's variable would keep each blend in memory while the next is made.
+        return map(as_array, map(attrgetter("flow"), self._blends(frames)))
 
     @torch.inference_mode()
     def _blends(self, frames: Iterable[np.ndarray]) -> Iterator[Blend]:

@@ -115,9 +115,8 @@ class FineStage(nn.Module):
             rivals = torch.cat([neighbours[:, :1], neighbours[:, len(AROUND) :]], dim=1)
             features, steps, mismatch = pair.evidence(flow, rivals)
             features.append(_squash(neighbours[:, 1:-1] - cells[:, None]).flatten(1, 2))
-        state = (
-            self.encoder(torch.cat([_channels_last(features).to(context.dtype), state.to(context.dtype)], 1)) + context
-        )
+        state = self.encoder(_channels_last([maps.to(context.dtype) for maps in (*features, state)])) + context
+        del features, neighbours, rivals
         for block in self.blocks:
             state = state + block(state.relu())
         state = F.rms_norm(state.permute(0, 2, 3, 1), [self.width], eps=0.1).permute(0, 3, 1, 2)
@@ -130,15 +129,19 @@ class FineStage(nn.Module):
         # A prior for slow motion, where contours of one orientation are all that there is to see.
         cells = cells - torch.sigmoid(3 * (prior - pair.isotropy) - 5) * pair.unsupported(cells)
         cells = _mix(self.adoption(rates).contiguous(), _candidates(cells))
+        return self._spread(cells, rates, unlike, F.softplus(selectivity)), state
 
+    def _spread(self, cells: Tensor, rates: Tensor, unlike: Tensor, selectivity: Tensor) -> Tensor:
+        """Each pixel's flow: a mixture of the nine cells around it, which favours those of its own colour."""
         weight, bias = self.upsampling.weight, self.upsampling.bias
         logits = torch.baddbmm(bias[:, None], weight.expand(len(rates), -1, -1), rates.flatten(2))
-        weights = torch.addcmul(logits.view_as(unlike), unlike, -2 * F.softplus(selectivity)[:, None]).softmax(dim=1)
-        shares, around = weights.unbind(1), matching.shifted(cells, AROUND)
+        logits = torch.addcmul(logits.view_as(unlike), unlike, -2 * selectivity[:, None])
+        shares, around = logits.softmax(dim=1).unbind(1), matching.shifted(cells, AROUND)
+        del logits
         pixels = shares[0][:, None] * around[0][:, :, None]
         for share, cell in zip(shares[1:], around[1:], strict=True):
             pixels.addcmul_(share[:, None], cell[:, :, None])
-        return F.pixel_shuffle(pixels.flatten(1, 2), CELL), state
+        return F.pixel_shuffle(pixels.flatten(1, 2), CELL)
 
 
 def _candidates(cells: Tensor) -> Tensor:

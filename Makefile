@@ -11,7 +11,7 @@ define apt
 	$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $(1); fi
 endef
 
-.PHONY: install demo test lint weights ours first-order arms
+.PHONY: install demo test lint weights ours piles ours-v1mt ours-fine ours-gate first-order arms
 install: .venv/installed
 
 # All that the demo needs: the package and the renderer. Kubric's own requirements would bring TensorFlow.
@@ -50,20 +50,30 @@ lint: install
 weights: ours first-order arms
 
 PILES := runs/kubric/piles
-TRAIN := $(PYTHON) -m model.train
+# Processes that make batches. A GPU needs several.
+WORKERS := 0
+TRAIN := $(PYTHON) -m model.train --workers $(WORKERS)
 
-# The first two stages need nothing of each other.
-ours: install
+ours: ours-gate
+	$(PYTHON) -m model.ship runs/ours ours
+	$(PYTHON) -m benchmark.fit
+
+piles: install
 	$(PYTHON) -m generators --materials non-diffuse --quality draft --size 192 --frames 20 --scenes 80 --out $(PILES)
+
+# The first two stages need nothing of each other, so `make -j2` runs them side by side.
+ours-v1mt: piles
 	$(TRAIN) --out runs/ours-v1mt --steps 12000 --data glassware=10 --data sheets=3.5 --data matte-layers=4 \
 		--data shapes=0.5 --data gratings=0.4 --data apertures=1 --data $(PILES)=2.5
+
+ours-fine: piles
 	$(TRAIN) --out runs/ours-fine --network fine --steps 9000 --batch 6 --learning-rate 4e-3 --no-curriculum \
 		--data clutter=10 --data apertures=0.7 --data shapes=0.3 --data $(PILES)=1.5
+
+ours-gate: ours-v1mt ours-fine
 	$(TRAIN) --out runs/ours --start runs/ours-v1mt/weights.safetensors --start runs/ours-fine/weights.safetensors \
 		--freeze fine --steps 1500 --crop 160 --learning-rate 1.5e-3 --cue-conflict 0 --seed 1 --data glassware=10 \
 		--data sheets=3.5 --data matte-layers=3.5 --data clutter=2 --data apertures=0.7 --data shapes=0.3 --data $(PILES)=2
-	$(PYTHON) -m model.ship runs/ours ours
-	$(PYTHON) -m benchmark.fit
 
 TUMBLERS := runs/kubric/train
 

@@ -14,21 +14,22 @@ endef
 .PHONY: install demo test lint weights ours piles ours-v1mt ours-fine ours-gate first-order arms
 install: .venv/installed
 
-# All that the demo needs: the package and the renderer. Kubric's own requirements would bring TensorFlow.
-.venv/renderer: pyproject.toml constraints.txt
+# All that the demo needs: the package, on the Python of .python-version, and the renderer.
+.venv/base: pyproject.toml constraints.txt generators/scenes/worker/requirements.txt
 	$(call apt,ca-certificates python3-venv $(BLENDER_LIBRARIES))
 	python3 -m venv .uv
 	.uv/bin/pip install --quiet --constraint constraints.txt uv
-	$(UV) venv --quiet --allow-existing --python 3.11 .venv
-	$(UV) pip install --python $(PYTHON) --constraint constraints.txt --editable '.[blender]'
-	$(UV) pip install --python $(PYTHON) --constraint constraints.txt --no-deps kubric-nightly
+	$(UV) venv --quiet --allow-existing .venv
+	$(UV) pip install --python $(PYTHON) --constraint constraints.txt --editable .
+	$(PYTHON) -m generators.install
 	touch $@
 
-.venv/installed: .venv/renderer
-	$(UV) pip install --python $(PYTHON) --constraint constraints.txt --editable '.[blender,baselines,cluster,container,dev]'
+.venv/installed: .venv/base
+	$(UV) pip install --python $(PYTHON) --constraint constraints.txt --editable '.[baselines,cluster,container,dev]'
+	$(UV) pip install --python $(PYTHON) --constraint constraints.txt --no-deps ptlflow
 	touch $@
 
-demo: .venv/renderer
+demo: .venv/base
 	$(PYTHON) -m generators --materials paired --quality draft --scenes 1 --seed 9 --size 192 --frames 8 --out demo
 	$(PYTHON) -m generators.preview demo --overwrite
 	$(PYTHON) -m benchmark.score --model ours

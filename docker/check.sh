@@ -1,20 +1,23 @@
 #!/bin/sh
 # Builds the image with buildah, which needs no Docker engine, and checks what the docs promise of it.
-# Run it as root in a checkout, after `make install`. It needs Debian's buildah and debootstrap.
+# Run it as root in a checkout, after `make install`. It needs Debian's buildah and debootstrap,
+# and a Python that has a folder of its own, as uv's and pyenv's do.
 set -eu
 work="$(mktemp -d)"
 chmod 755 "$work"
 box=""
 trap '[ -z "$box" ] || buildah rm "$box" >/dev/null; rm -rf "$work"' EXIT
 
-if ! buildah inspect --type image multiorder-base >/dev/null 2>&1; then
+# In place of the official Python image: Debian, with a copy of the Python that .venv was made from.
+if ! buildah inspect --type image multiorder-python >/dev/null 2>&1; then
     debootstrap --variant=minbase bookworm "$work/root" >/dev/null
     rm -rf "$work"/root/var/cache/apt
+    cp -a "$(.venv/bin/python -c 'import sys; print(sys.base_prefix)')/." "$work/root/usr/local"
     base="$(buildah from scratch)"
     buildah add --quiet "$base" "$work/root" /
-    buildah commit --quiet --rm "$base" multiorder-base
+    buildah commit --quiet --rm "$base" multiorder-python
 fi
-buildah build --pull-never --isolation chroot --network host --build-arg BASE=multiorder-base \
+buildah build --pull-never --isolation chroot --network host --build-arg BASE=multiorder-python \
     --secret "id=ca,src=${SSL_CERT_FILE:-/etc/ssl/certs/ca-certificates.crt}" -t generate -f docker/Dockerfile .
 box="$(buildah from --pull-never generate)"
 megabytes="$(du -sm --apparent-size "$(buildah mount "$box")" | cut -f1)"

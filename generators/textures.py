@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from generators.warping import warp_affine
 from multiorder.media import pictures
 
 
@@ -46,7 +47,7 @@ def photo_patch(rng: np.random.Generator, side: int, photo: np.ndarray) -> np.nd
     angle = rng.uniform(0, 360) if rng.random() < 0.7 else 0.0
     matrix: np.ndarray = cv2.getRotationMatrix2D(tuple(centre), angle, zoom)
     matrix[:, 2] += side / 2 - centre
-    return cv2.warpAffine(photo, matrix, (side, side), borderMode=cv2.BORDER_REFLECT)
+    return warp_affine(photo, matrix, (side, side), cv2.BORDER_REFLECT)
 
 
 def dead_leaves(rng: np.random.Generator, side: int) -> np.ndarray:
@@ -91,7 +92,7 @@ def random_texture(rng: np.random.Generator, side: int, photos: Sequence[str]) -
     """A square texture: a photograph, dead leaves or fractal noise."""
     kind = rng.random()
     if kind < 0.45:
-        tries = [photo_patch(rng, side, load_photo(photos[i])) for i in rng.integers(len(photos), size=2)]
+        tries = [photo_patch(rng, side, load_photo(photos[i])) for i in rng.integers(len(photos), size=2).tolist()]
         picture = max(tries, key=lambda patch: cv2.norm(patch[1:], patch[:-1], cv2.NORM_L1))  # Not empty sky.
     else:
         picture = dead_leaves(rng, side) if kind < 0.8 else fractal_noise(rng, side)

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from model.inference.flow_model import FlowModel
 
 
-def load(name: str | Path = "ours", device: str | None = None) -> "FlowModel":
+def load(name: str | Path = "ours", device: str | None = None) -> FlowModel:
     """Load a flow model.
 
     Args:

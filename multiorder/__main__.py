@@ -8,6 +8,7 @@ from multiorder import command
 COMMANDS = {
     "generate": "generators.__main__:main",
     "preview": "generators.preview:main",
+    "install": "generators.install:main",
     "train": "model.train:main",
     "predict": "model.predict:main",
     "segment": "model.segment:main",

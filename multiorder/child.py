@@ -6,6 +6,7 @@ Only our own two ends of a private pipe are ever unpickled.
 
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from multiorder.errors import InputError
@@ -29,11 +31,14 @@ class ChildError(RuntimeError):
 class Child:
     """``python -m module``, started at the first call and again after each failure.
 
-    With ``echo``, what it prints appears at once on our standard error.
+    With ``echo``, what it prints appears at once on our standard error. ``python`` finds another interpreter than
+    ours, which brings its own libraries, and sees only this package and that of ``module``.
     """
 
-    def __init__(self, module: str, *arguments: str, echo: bool = False) -> None:
-        self.command, self.echo = [sys.executable, "-P", "-u", "-m", module, *arguments], echo
+    def __init__(
+        self, module: str, *arguments: str, echo: bool = False, python: Callable[[], Path] | None = None
+    ) -> None:
+        self.module, self.arguments, self.echo, self.python = module, arguments, echo, python
         self.process: subprocess.Popen[bytes] | None = None
 
     def call(self, *request: Any, on_report: Report = lambda report: None) -> Any:
@@ -66,11 +71,18 @@ class Child:
             self.scratch.cleanup()
 
     def _start(self) -> subprocess.Popen[bytes]:
+        line = [self.python() if self.python else sys.executable, "-P", "-u", "-m", self.module, *self.arguments]
         self.scratch = tempfile.TemporaryDirectory(prefix="multiorder-")
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": self.scratch.name}
+        path = os.pathsep.join(sys.path)
+        if self.python:
+            # Copies, since the folder that holds our packages may also hold libraries that are built for our Python.
+            path = self.scratch.name
+            for package in ("multiorder", self.module.partition(".")[0]):
+                shutil.copytree(Path(__file__).parents[1] / package, Path(path, package))
+        environment = os.environ | {"PYTHONPATH": path, "TMPDIR": self.scratch.name}
         output, inlet = os.pipe()
         self.process = subprocess.Popen(
-            self.command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=inlet, env=environment
+            line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=inlet, env=environment
         )
         os.close(inlet)
         self.printed, self.listener = "", threading.Thread(target=self._listen, args=[output], daemon=True)

@@ -14,7 +14,7 @@ from benchmark.reporting.tables import Table
 from benchmark.scoring import score
 from multiorder import command
 
-Measure = Callable[[Predict], str]
+type Measure = Callable[[Predict], str]
 
 
 def motorcycle(model: Predict) -> float:

@@ -21,7 +21,7 @@ from multiorder import command
 from speed.scaling import painted, panning
 from speed.timing import cpu_seconds
 
-Call = Callable[[int], Callable[[], object]]
+type Call = Callable[[int], Callable[[], object]]
 """From a size to the work that is timed, in an empty folder."""
 
 

@@ -40,12 +40,11 @@ def test_no_command_imports_a_heavy_library_for_its_help():
 
 
 def test_a_missing_extra_names_its_install_command(cli, monkeypatch, tmp_path):
-    for module in ("bpy", "ptlflow", "docker", "distributed"):
+    for module in ("ptlflow", "docker", "distributed"):
         monkeypatch.setitem(sys.modules, module, None)
-    assert cli("generators --materials paired").refused("pip install '.[blender]'", "--no-deps kubric")
     assert cli("generators --materials paired --container").refused("pip install '.[container]'")
     assert cli("generators --stimuli shapes --scheduler tcp://127.0.0.1:1").refused("pip install '.[cluster]'")
-    assert cli("benchmark.score --model raft --suite second-order-novel").refused("pip install '.[baselines]'")
+    assert cli("benchmark.score --model raft --suite second-order-novel").refused("'.[baselines]'", "--no-deps")
     assert not list(tmp_path.iterdir())
 
 

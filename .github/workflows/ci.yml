@@ -13,6 +13,9 @@ jobs:
       MULTIORDER_DATA: ${{ github.workspace }}/runs/data
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version-file: .node-version
       - run: make install
       - run: .venv/bin/python -m benchmark.fetch
       - run: .ci/run

@@ -8,7 +8,7 @@ import numpy as np
 from multiorder.media.clips import around_middle
 
 SMALLEST_SIDE, LEVELS = 16, 6
-Refine = Callable[[list[np.ndarray], np.ndarray, int], np.ndarray]
+type Refine = Callable[[list[np.ndarray], np.ndarray, int], np.ndarray]
 """From a level's frames, warped by the flow so far, that flow and the level's number, to a better flow."""
 
 

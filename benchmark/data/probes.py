@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-Key = tuple[str, ...]
+type Key = tuple[str, ...]
 SECOND_ORDER_COLUMNS = ("scene", "modulation")
 NATURAL_COLUMNS = ("dataset", "scene", "probe")
 CLIP_COLUMNS = ("clip",)
@@ -37,11 +37,11 @@ class Probes:
         """The mean observer."""
         return self.observers.mean(axis=0) if self.pooled is None and self.observers is not None else self.pooled
 
-    def first(self, scenes: int) -> "Probes":
+    def first(self, scenes: int) -> Probes:
         """The probes of the first ``scenes`` scenes, which come before all others."""
         return self.take(np.flatnonzero(np.isin(self.scenes, list(dict.fromkeys(self.scenes))[:scenes])))
 
-    def take(self, rows: np.ndarray) -> "Probes":
+    def take(self, rows: np.ndarray) -> Probes:
         """The probes at these positions."""
         people = (None if answers is None else answers[..., rows, :] for answers in (self.observers, self.pooled))
         return Probes(self.columns, tuple(self.keys[row] for row in rows), self.places[rows], self.truth[rows], *people)

@@ -14,7 +14,7 @@ from multiorder.errors import InputError
 MAX_BYTES = 20 * 2**20
 SEPARATORS = ",;\t| "
 
-Row = tuple[int, dict[str, str]]
+type Row = tuple[int, dict[str, str]]
 """A line's number, and its cells by column."""
 
 

@@ -32,7 +32,7 @@ class Resampled:
     summary: Metrics
     groups: dict[str, Metrics]
 
-    def __sub__(self, other: "Resampled") -> "Resampled":
+    def __sub__(self, other: Resampled) -> Resampled:
         return Resampled({name: values - other.summary[name] for name, values in self.summary.items()}, {})
 
     def scores(self) -> Scores:
@@ -46,7 +46,11 @@ class Resampled:
             usable = {
                 name: values[1:][np.isfinite(values[1:])] for name, values in metrics.items() if np.isfinite(values[0])
             }
-            return {name: tuple(np.percentile(v, (2.5, 97.5))) for name, v in usable.items() if len(v) > RESAMPLES / 2}
+            return {
+                name: (np.percentile(v, 2.5), np.percentile(v, 97.5))
+                for name, v in usable.items()
+                if len(v) > RESAMPLES / 2
+            }
 
         return Scores(
             summary=points(self.summary),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-Metrics = dict[str, np.ndarray]
+type Metrics = dict[str, np.ndarray]
 """Each metric's values, by its name."""
 TINY = 1e-9
 
@@ -31,12 +31,12 @@ class Moments:
     power: np.ndarray
 
     @classmethod
-    def of(cls, vectors: np.ndarray, weights: np.ndarray) -> "Moments":
+    def of(cls, vectors: np.ndarray, weights: np.ndarray) -> Moments:
         """The moments of ``(..., N, C)`` over the probes."""
         means = np.stack([mean(vectors[..., c], weights) for c in range(vectors.shape[-1])], axis=-1)
         return cls(means, mean(dot(vectors, vectors), weights))
 
-    def covariance(self, other: "Moments", product: np.ndarray) -> np.ndarray:
+    def covariance(self, other: Moments, product: np.ndarray) -> np.ndarray:
         """The covariance over vectors and components together, given the mean inner ``product``."""
         return np.asarray(product / self.mean.shape[-1] - self.mean.mean(axis=-1) * other.mean.mean(axis=-1))
 

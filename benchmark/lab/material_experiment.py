@@ -19,12 +19,12 @@ from benchmark.scoring import score
 from benchmark.suites import open_suite
 from benchmark.suites.probed import ProbedSuite
 from generators.generate import generate
-from generators.scenes.renderer import require_renderer
 from generators.scenes.settings import SceneSettings
+from model.network.ptlflow_model import require_ptlflow
 from model.training.run import train
 from multiorder import atomic, run_folder
 from multiorder.command import notice
-from multiorder.errors import InputError, choose, require_extra
+from multiorder.errors import InputError, choose
 
 RESULT = "result.json"
 HELD_OUT_SCENES = 12
@@ -32,7 +32,7 @@ TRAINED = 2.0
 """The first-order error, in pixels, below which a network counts as trained: half that of zero flow."""
 
 
-Runs = dict[str, list[list[Result]]]
+type Runs = dict[str, list[list[Result]]]
 """For each arm and seed, its result on each suite and then on the held-out scenes."""
 
 
@@ -43,8 +43,7 @@ def run(
     chosen = {name: choose(ARMS, name, "arm") for name in arms or ARMS}
     peers = [peer for peer in PEERS if any(arm.network == peer for arm in chosen.values())]
     if peers:
-        require_extra("baselines", "ptlflow")
-    require_renderer()
+        require_ptlflow()
     suites = [suite for suite in map(open_suite, budget.suites) if isinstance(suite, ProbedSuite)]
     if len(suites) < len(budget.suites):
         raise InputError("the experiment is scored on suites with probes, not on a folder")

@@ -18,7 +18,7 @@ from multiorder.command import progress_bar
 from multiorder.media.clips import middle_frame
 from multiorder.media.colour import colour_flow
 
-Findings = dict[str, dict[str, Finding]]
+type Findings = dict[str, dict[str, Finding]]
 """By model, then by percept."""
 
 

@@ -17,7 +17,7 @@ SIDE = 96
 CRITERION = 1.28
 """The usual difference in Fisher's Z between the two predictions, p = 0.1."""
 
-Electrode = Callable[[np.ndarray], dict[str, np.ndarray]]
+type Electrode = Callable[[np.ndarray], dict[str, np.ndarray]]
 """From ``uint8`` clips ``(B, T, H, W, 3)`` to each population's responses ``(B, units)``."""
 
 
@@ -32,7 +32,9 @@ def responses(
     wavelengths, frequencies, rng, recorded = list(wavelengths), list(frequencies), np.random.default_rng(0), []
     for wavelength, frequency in product(wavelengths, frequencies):
         canvas = Canvas(SIDE, SIDE, 16, (wavelength * frequency,) * 2)
-        stimuli = (classics.gabor(rng, canvas, size=SIDE / 3, wavelength=wavelength, direction=d) for d in DIRECTIONS)
+        stimuli = (
+            classics.gabor(rng, canvas, size=SIDE / 3, wavelength=wavelength, direction=d) for d in DIRECTIONS.tolist()
+        )
         recorded.append(electrode(np.stack([stimulus.variants[variant]() for stimulus in stimuli])))
         advance(1)
     shape = -1, len(wavelengths), len(frequencies), len(DIRECTIONS)

@@ -39,11 +39,11 @@ class Plot:
 
     def across(self, x: np.ndarray | float) -> np.ndarray:
         """Where values lie in a page's plot."""
-        return np.interp(x, (min(self.x_ticks), max(self.x_ticks)), (0, SIDE)).round(1)
+        return np.asarray(np.interp(x, (min(self.x_ticks), max(self.x_ticks)), (0, SIDE)).round(1))
 
     def down(self, y: np.ndarray | float) -> np.ndarray:
         """The same for the other axis."""
-        return np.interp(y, (min(self.y_ticks), max(self.y_ticks)), (SIDE, 0)).round(1)
+        return np.asarray(np.interp(y, (min(self.y_ticks), max(self.y_ticks)), (SIDE, 0)).round(1))
 
     def path(self, series: Series) -> str:
         """An SVG path. Dots are strokes of no length, with round ends."""
@@ -92,7 +92,7 @@ def scatters(vectors: np.ndarray, probes: Probes) -> list[Plot]:
         )
     moving = (speed(vectors) > 1e-3) & (speed(other) > 0)
     x, y = (np.degrees(np.arctan2(one[moving, 1], one[moving, 0])) for one in (other, vectors))
-    ticks, ends = {float(tick): f"{tick}" for tick in range(-180, 181, 90)}, np.array([-180, 180])
+    ticks, ends = {float(tick): f"{tick}" for tick in range(-180, 181, 90)}, np.array([-180.0, 180.0])
     still = f" {np.sum(~moving)} of {len(moving)} vectors are zero, and have no direction." * (not moving.all())
     drawn = [Series("guide", ends, ends), Series("dots", x, y)]
     return [*plots, Plot("direction, degrees", name, "model", ticks, ticks, drawn, f"Dotted is agreement.{still}")]

@@ -23,7 +23,7 @@ class Table:
         lines = [self.header, *self.rows]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
-        body = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        body = ("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines)
         return "\n".join([self.title, *body, ""])
 
 

@@ -44,7 +44,7 @@ def own_clips(name: str) -> ProbedSuite:
     )
 
 
-Clip = tuple[str, Video, tuple[int, int], tuple[float, float]]
+type Clip = tuple[str, Video, tuple[int, int], tuple[float, float]]
 
 
 def _of_dataset(dataset: Dataset) -> list[Clip]:

@@ -36,7 +36,7 @@ def blob(rng: np.random.Generator) -> Mesh:
     """A lumpy body between a sphere and a box, with finer bumps on top."""
     sphere = trimesh.creation.icosphere(subdivisions=4)
     points = np.asarray(sphere.vertices)
-    boxy = points / np.linalg.norm(points, ord=rng.choice([2, 2, 3, 6]), axis=1, keepdims=True)
+    boxy = points / np.linalg.norm(points, ord=int(rng.choice([2, 2, 3, 6])), axis=1, keepdims=True)
     relief = rng.uniform(0.03, 0.15) * _bumps(rng, points, 1.5)
     relief += rng.uniform(0.01, 0.05) * _bumps(rng, points, rng.uniform(4, 9))
     return unit_mesh("blob", boxy * (1 + relief) * rng.uniform(0.65, 1, 3), sphere.faces)

@@ -4,10 +4,11 @@ import math
 from pathlib import Path
 from typing import Any
 
+from generators.scenes import environment
 from generators.scenes.assets import Assets
 from generators.scenes.settings import PRESETS, QUALITIES, SceneSettings
 from multiorder.child import Child, ChildError, Report
-from multiorder.errors import InputError, require_extra
+from multiorder.errors import InputError
 from multiorder.memory import require_memory
 
 SCENES_A_WORKER = 8
@@ -27,11 +28,6 @@ def memory(settings: SceneSettings) -> float:
     )
 
 
-def require_renderer() -> None:
-    """Refuse to go on without Blender and Kubric. Kubric's own dependencies, TensorFlow among them, are not needed."""
-    require_extra("blender", "bpy", "kubric", then="pip install --no-deps kubric-nightly==2023.12.27")
-
-
 class Renderer:
     """A ``generators.generate.SceneWriter`` of Kubric scenes."""
 
@@ -39,12 +35,11 @@ class Renderer:
 
     def __init__(self, settings: SceneSettings, assets: Assets, gpu: bool) -> None:
         self.job = settings, assets, gpu
-        self.worker = Child("generators.scenes.worker")
+        self.worker = Child("generators.scenes.worker", python=environment.interpreter)
         self.rendered = 0
 
     def check(self, assets: Assets) -> None:
         """Make sure that Blender starts, that it has room for a frame, and that it can read ``assets``."""
-        require_renderer()
         settings = self.job[0]
         assert settings.size
         work = f"a frame of {settings.size[0]}×{settings.size[1]} at {settings.quality} quality"

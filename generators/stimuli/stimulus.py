@@ -7,6 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from generators.warping import warp_affine
 from multiorder.media.clips import middle_frame
 
 Box = tuple[slice, slice]
@@ -48,7 +49,7 @@ class Layer:
         rows, columns = box
         matrix = self.poses[frame, :2] - [[0, 0, columns.start], [0, 0, rows.start]]
         size = columns.stop - columns.start, rows.stop - rows.start
-        return cv2.warpAffine(picture, matrix, size, borderMode=border)
+        return warp_affine(picture, matrix, size, border)
 
     def cover(self, frame: int, width: int, height: int) -> tuple[Box, np.ndarray] | None:
         """The layer's box in a frame and its alpha there, or ``None`` if it is out of view."""
@@ -85,7 +86,10 @@ class Stimulus:
     def flow(self, frame: int, to: int) -> np.ndarray:
         """Where each pixel of ``frame`` is in frame ``to``, less where it is now: ``(H, W, 2)``."""
         mask = self.mask(frame)
-        y, x = (axis.astype(np.float32)[..., None] for axis in np.indices(mask.shape, sparse=True))
+        y, x = (
+            np.arange(len(mask), dtype=np.float32)[:, None, None],
+            np.arange(mask.shape[1], dtype=np.float32)[:, None],
+        )
         flow = np.empty((*mask.shape, 2), np.float32)
         for number, layer in enumerate(self.layers):
             step = (layer.poses[to] - layer.poses[frame]) @ np.linalg.inv(layer.poses[frame])

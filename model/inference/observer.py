@@ -49,7 +49,7 @@ class Mechanisms:
     """The rise in contrast from one frame to the next, over the whole surround, that halves the centre's signal."""
 
     @classmethod
-    def shipped(cls) -> "Mechanisms":
+    def shipped(cls) -> Mechanisms:
         """Those that ``python -m benchmark.fit`` found."""
         return cls(**json.loads(NUMBERS.read_text()))
 

@@ -18,7 +18,7 @@ class Architecture:
     width: int = 96
     iterations: int = 4
 
-    def narrowed(self) -> "Architecture":
+    def narrowed(self) -> Architecture:
         """Half as wide in the front end and in Stage II, with all of Stage I's units."""
         return replace(self, front_width=self.front_width // 2, width=self.width // 2)
 

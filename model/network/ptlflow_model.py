@@ -32,8 +32,13 @@ MULTIPLE = 32
 UNREADABLE = (pickle.UnpicklingError, RuntimeError, EOFError, OSError, AttributeError, TypeError, LookupError)
 
 
+def require_ptlflow() -> None:
+    """Refuse to go on without ptlflow, whose own metadata would hold Python and several libraries back."""
+    require_extra("baselines", "ptlflow", "timm", then="pip install --no-deps --ignore-requires-python ptlflow==0.4.2")
+
+
 def _ptlflow() -> Any:
-    require_extra("baselines", "ptlflow")
+    require_ptlflow()
     with contextlib.redirect_stdout(sys.stderr):
         import ptlflow
     from loguru import logger

@@ -66,7 +66,7 @@ class GatedObjective(Objective):
         """See ``Objective``."""
         return Request(crop, WINDOW, zoom=reduction((crop, crop)))
 
-    def train(self, mode: bool = True) -> "GatedObjective":
+    def train(self, mode: bool = True) -> GatedObjective:
         """A frozen fine stage takes the steps that it will take in use."""
         super().train(mode).network.fine.train(mode and self.network.fine.encoder.weight.requires_grad)
         return self

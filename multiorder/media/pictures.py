@@ -4,7 +4,6 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -17,18 +16,16 @@ STACK_SUFFIXES = (".tif", ".tiff")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp", ".ppm", ".pgm", *STACK_SUFFIXES)
 AS_STORED = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
 PAGES_AT_ONCE = 8
-OPENCV_LOG: Any = getattr(cv2.utils, "logging", cv2)
-"""Where OpenCV keeps its log level. In 4.11, which ptlflow needs, it is at the top."""
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Or OpenCV warns of every private tag that a microscope writes."""
-    level = OPENCV_LOG.setLogLevel(0)
+    level = cv2.utils.logging.setLogLevel(0)
     try:
         yield
     finally:
-        OPENCV_LOG.setLogLevel(level)
+        cv2.utils.logging.setLogLevel(level)
 
 
 def decode_picture(
@@ -66,10 +63,11 @@ def read_pages(path: Path) -> Iterator[np.ndarray]:
         wanted = range(first, min(count, first + PAGES_AT_ONCE))
         try:
             with _quietly():
-                pages = [cv2.imdecode(data, AS_STORED)] if count == 1 else _stacked(data, wanted)
+                decoded = [cv2.imdecode(data, AS_STORED)] if count == 1 else _stacked(data, wanted)
         except cv2.error as error:
             raise InputError(f"{path} is not a readable picture: {error.err}") from error
-        if len(pages) < len(wanted) or pages[0] is None:
+        pages = [page for page in decoded if page is not None]
+        if len(pages) < len(wanted):
             raise InputError(f"{path} is not a readable picture: it is truncated, damaged or of another kind")
         yield from (page if page.ndim == 2 else cv2.merge(cv2.split(page)[2::-1]) for page in pages)
 

@@ -9,6 +9,7 @@ import sys
 import tarfile
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -20,6 +21,7 @@ from scipy.spatial.transform import Rotation
 
 from generators.dataset import Dataset
 from generators.generate import generate
+from generators.scenes import environment
 from generators.scenes.materials import MATERIALS
 from generators.scenes.settings import SceneSettings
 
@@ -87,8 +89,11 @@ def test_a_variant_alone_has_the_labels_and_pictures_of_the_pair(piles, tmp_path
 
 
 def test_the_paper_quality_draws_what_stock_kubric_does():
+    root = Path(__file__).parents[2]
     line = "speed.rendering --scenes 1 --size 64 --frames 2 --compared 2"
-    table = subprocess.run([sys.executable, "-m", *line.split()], capture_output=True, text=True, check=True).stdout
+    table = subprocess.run(
+        [environment.interpreter(), "-m", *line.split()], cwd=root, capture_output=True, text=True, check=True
+    ).stdout
     psnr = {row.split()[0]: float(row.split()[3]) for row in table.splitlines()[1:]}
     assert psnr["paper"] > psnr["stock"] - 1
     assert psnr["paper"] > psnr["standard"] > psnr["draft"] > 25

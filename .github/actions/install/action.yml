@@ -9,10 +9,13 @@ runs:
   steps:
     - uses: actions/setup-python@v5
       with:
-        python-version: "3.11"
+        python-version-file: .python-version
     - shell: bash
       env:
         EXTRAS: ${{ inputs.extras }}
       run: |
         pip install --constraint constraints.txt --editable ".$EXTRAS"
+        if [[ $EXTRAS == *baselines* ]]; then
+          pip install --constraint constraints.txt --no-deps --ignore-requires-python ptlflow
+        fi
         python -m benchmark.fetch

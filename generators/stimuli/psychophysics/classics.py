@@ -194,7 +194,7 @@ def gabor(
 
     ``plaid`` sums two gratings at ±30°. ``drift_balanced`` reveals fresh noise along its crests.
     """
-    drift, phase, seed = Drift(rng, canvas, direction), rng.uniform(0, 2 * np.pi), rng.integers(2**63)
+    drift, phase, seed = Drift(rng, canvas, direction), rng.uniform(0, 2 * np.pi), int(rng.integers(2**63))
     envelope = np.float32(contrast) * np.exp(-(drift.x**2 + drift.y**2) / np.float32(2 * size**2))
 
     def grating(t: int, turn: float = 0) -> np.ndarray:
@@ -225,7 +225,7 @@ def contrast_modulated(
 
     The noise is ``static``, or ``dynamic``: redrawn each frame.
     """
-    drift, phase, seed = Drift(rng, canvas, direction), rng.uniform(0, 2 * np.pi), rng.integers(2**63)
+    drift, phase, seed = Drift(rng, canvas, direction), rng.uniform(0, 2 * np.pi), int(rng.integers(2**63))
 
     def modulated(t: int, draw: int = 0) -> np.ndarray:
         envelope = 1 + depth * wave(drift.along - drift.speed * t, wavelength, phase)

@@ -12,6 +12,7 @@ import numpy as np
 
 from generators.stimuli.second_order import warps
 from generators.stimuli.stimulus import Box, Layer
+from generators.warping import remap
 
 Effect = Callable[[np.ndarray, int, Box], np.ndarray]
 """From the unmodulated frame, its number and the box, to ``uint8`` RGB for that box."""
@@ -71,8 +72,8 @@ def _warp(carrier: Carrier, make_fields: Callable[[int, int], np.ndarray], peak:
         rows, columns = (np.arange(edge.start, edge.stop, dtype=np.float32) for edge in box)
         pixels = np.dstack(np.meshgrid(columns, rows))
         within = pixels - (carrier.centres[frame] - (side - 1) / 2).astype(np.float32)
-        shifts = cv2.remap(np.ascontiguousarray(fields[frame]), within, None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
-        return np.asarray(cv2.remap(ground, pixels + shifts, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT))  # type: ignore[call-overload]
+        shifts = remap(np.ascontiguousarray(fields[frame]), within)
+        return remap(ground, pixels + shifts, cv2.BORDER_REFLECT)
 
     return effect
 
@@ -91,7 +92,7 @@ def phase_shuffle(rng: np.random.Generator, carrier: Carrier) -> Effect:
         spectrum = np.fft.fft2(colours[..., 2] - colours[..., 2].mean())
         stir = cv2.GaussianBlur(rng.standard_normal((*shape, 2), np.float32), (0, 0), 2)
         y, x = np.indices(shape, np.float32) + np.moveaxis(stir, -1, 0) * (max(shape) / np.abs(stir).max())
-        phases = cv2.remap(np.angle(spectrum).astype(np.float32), x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+        phases = remap(np.angle(spectrum).astype(np.float32), np.dstack([x, y]), cv2.BORDER_WRAP)
         shuffled = np.fft.ifft2(np.abs(spectrum) * np.exp(1j * phases)).real
         colours[..., 2] = np.clip(colours[..., 2].mean() + shuffled, 0, 255)
         return match_mean(cv2.cvtColor(colours.astype(np.uint8), cv2.COLOR_HSV2RGB_FULL), ground[box])

@@ -32,7 +32,7 @@ def orientation(rng: np.random.Generator, carrier: Carrier) -> Effect:
         angle, phase = rng.uniform(0, 2 * np.pi, 2)
         y, x = np.indices(ground[box].shape[:2])
         stripes = 40 * np.sin(2 * np.pi * (x * np.cos(angle) + y * np.sin(angle)) / wavelength + phase)
-        return match_mean(ground[box] + stripes[..., None].astype(np.float32), ground[box])
+        return match_mean(ground[box] + np.atleast_3d(stripes).astype(np.float32), ground[box])
 
     return effect
 

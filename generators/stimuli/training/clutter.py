@@ -96,7 +96,7 @@ def _stock(number: int, photos: tuple[str, ...]) -> np.ndarray:
     if kind < 0.15:  # Grain, planks and kerbs, which show only the motion across them.
         return cv2.blur(texture, (int(rng.integers(8, 80)), 1))
     if kind < 0.3:  # Windows, tiles and cloth, which match in many places.
-        rows, columns = rng.integers(5, 40, 2)
+        rows, columns = rng.integers(5, 40, 2).tolist()
         tiled = np.tile(texture[:rows, :columns], (256 // rows + 1, 256 // columns + 1, 1))[:256, :256]
         return cv2.addWeighted(cv2.GaussianBlur(tiled, (0, 0), 0.6), 0.85, texture, 0.15, 0)
     if kind < 0.42:  # Near things, with little detail.

@@ -43,11 +43,13 @@ def _add_sensor_noise(rng: np.random.Generator, frames: np.ndarray) -> np.ndarra
 
 def _shortened(rng: np.random.Generator) -> np.ndarray:
     """Now and then, the window as it is at a video's ends or around a lone pair of frames."""
-    ends = [
-        (0, WINDOW - 1),
-        (MIDDLE, MIDDLE + 1),
-        (rng.integers(MIDDLE - 3, MIDDLE + 1), WINDOW - 1),
-        (0, rng.integers(MIDDLE + 1, MIDDLE + 5)),
-        (rng.integers(MIDDLE + 1), rng.integers(MIDDLE + 1, WINDOW)),
-    ]
+    ends = np.array(
+        [
+            (0, WINDOW - 1),
+            (MIDDLE, MIDDLE + 1),
+            (rng.integers(MIDDLE - 3, MIDDLE + 1), WINDOW - 1),
+            (0, rng.integers(MIDDLE + 1, MIDDLE + 5)),
+            (rng.integers(MIDDLE + 1), rng.integers(MIDDLE + 1, WINDOW)),
+        ]
+    )
     return np.clip(np.arange(WINDOW), *ends[rng.choice(5, p=[0.84, 0.06, 0.035, 0.035, 0.03])])

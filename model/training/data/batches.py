@@ -50,7 +50,7 @@ class Batches(torch.utils.data.Dataset[Batch]):
     def _draw(self, rng: np.random.Generator, sources: Mixture, request: Request, conflict: float) -> Batch:
         shares = np.array([share for _, share in sources])
         picks = rng.choice(len(sources), self.recipe.batch, p=shares / shares.sum())
-        samples = [augment(rng, sources[pick][0].draw(rng, request)) for pick in picks]
+        samples = [augment(rng, sources[pick][0].draw(rng, request)) for pick in picks.tolist()]
         flow = torch.from_numpy(np.stack([sample.flow for sample in samples])).permute(0, 3, 1, 2)
         objects = torch.from_numpy(np.stack([sample.objects > 0 for sample in samples]))[:, None]
         return Batch(

@@ -9,6 +9,7 @@ import pytest
 from benchmark.results import read_results
 from benchmark.scoring import score
 from generators.dataset import Dataset
+from generators.scenes import environment
 from multiorder.__main__ import COMMANDS
 
 FORMAT_1 = Path(__file__).with_name("format1")
@@ -46,6 +47,19 @@ def test_a_missing_extra_names_its_install_command(cli, monkeypatch, tmp_path):
     assert cli("generators --stimuli shapes --scheduler tcp://127.0.0.1:1").refused("pip install '.[cluster]'")
     assert cli("benchmark.score --model raft --suite second-order-novel").refused("'.[baselines]'", "--no-deps")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_renderer_that_cannot_be_installed_gives_the_cause_and_is_tried_again(cli, monkeypatch, tmp_path):
+    folder = tmp_path / "blender"
+    monkeypatch.setattr(environment, "FOLDER", folder)
+    monkeypatch.setattr(environment, "INTERPRETER", folder / "bin/python")
+    monkeypatch.setattr(environment, "RECORD", folder / "requirements.txt")
+    monkeypatch.setenv("UV_OFFLINE", "1")
+    monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "cache"))
+    for _ in range(2):
+        run = cli("generators --materials paired --out scenes")
+        assert run.status == 1 and "cannot install the renderer" in run.err and "network" in run.err.lower()
+    assert not (tmp_path / "scenes").exists()
 
 
 def test_the_help_says_what_each_command_does(cli):

@@ -86,10 +86,8 @@ class Stimulus:
     def flow(self, frame: int, to: int) -> np.ndarray:
         """Where each pixel of ``frame`` is in frame ``to``, less where it is now: ``(H, W, 2)``."""
         mask = self.mask(frame)
-        y, x = (
-            np.arange(len(mask), dtype=np.float32)[:, None, None],
-            np.arange(mask.shape[1], dtype=np.float32)[:, None],
-        )
+        rows, columns = (np.arange(side, dtype=np.float32) for side in mask.shape)
+        y, x = rows[:, None, None], columns[:, None]
         flow = np.empty((*mask.shape, 2), np.float32)
         for number, layer in enumerate(self.layers):
             step = (layer.poses[to] - layer.poses[frame]) @ np.linalg.inv(layer.poses[frame])

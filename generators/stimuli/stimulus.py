@@ -87,7 +87,7 @@ class Stimulus:
         """Where each pixel of ``frame`` is in frame ``to``, less where it is now: ``(H, W, 2)``."""
         mask = self.mask(frame)
         rows, columns = (np.arange(side, dtype=np.float32) for side in mask.shape)
-        y, x = rows[:, None, None], columns[:, None]
+        y, x = rows[:, None, None], columns[None, :, None]
         flow = np.empty((*mask.shape, 2), np.float32)
         for number, layer in enumerate(self.layers):
             step = (layer.poses[to] - layer.poses[frame]) @ np.linalg.inv(layer.poses[frame])

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from model.weights import checkpoints
+from model.weights import checkpoints, torch_files
 from multiorder.download import download
 from multiorder.errors import InputError, MissingExtraError, UnavailableError, require_extra
 from multiorder.media.clips import around_middle
@@ -29,7 +29,16 @@ PAST_AND_FUTURE = {
 SMALLEST_SIDE = 128
 """Below this, RAFT's correlation pyramid gives NaN. MEMFOF's begins an octave lower."""
 MULTIPLE = 32
-UNREADABLE = (pickle.UnpicklingError, RuntimeError, EOFError, OSError, AttributeError, TypeError, LookupError)
+UNREADABLE = (
+    pickle.UnpicklingError,
+    RuntimeError,
+    EOFError,
+    OSError,
+    AttributeError,
+    TypeError,
+    LookupError,
+    ValueError,
+)
 
 
 def require_ptlflow() -> None:
@@ -105,7 +114,7 @@ class PtlflowModel(nn.Module):
             tensors = checkpoints.read_tensors(path)
         else:
             try:
-                stored = torch.load(path, map_location="cpu", weights_only=True)
+                stored = torch_files.read(path)
                 tensors = dict(stored.get("state_dict") or stored.get("model") or stored)
             except UNREADABLE as error:
                 raise InputError(f"{path} is not a checkpoint of plain tensors, the only kind that is read") from error

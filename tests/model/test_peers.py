@@ -9,6 +9,7 @@ import torch
 import model
 from benchmark.data import store
 from model.network.ptlflow_model import PtlflowModel
+from model.weights import torch_files
 from multiorder.errors import InputError, UnavailableError
 
 RAFT_SMALL = store.folder().absolute() / "weights" / "raft-small.pth"
@@ -41,12 +42,24 @@ def test_videoflow_gets_the_frames_on_both_sides():
     assert seen[0].tolist() == [6, 7, 8] and flow.shape == (1, 2, 128, 128)
 
 
-def test_a_checkpoint_is_never_unpickled(tmp_path):
+def test_a_checkpoint_from_before_torch_1_6_is_read_whole_or_refused(tmp_path):
+    grid = torch.arange(12.0).view(3, 4)
+    saved = {"grid": grid, "part": grid[1:].T, "count": torch.tensor(7), "half": grid.half(), "none": torch.ones(0)}
+    torch.save({"model": saved, "step": 3}, old := tmp_path / "a.pth", _use_new_zipfile_serialization=False)
+    torch.testing.assert_close(torch_files.read(old), {"model": saved, "step": 3}, rtol=0, atol=0)
+    for damaged in (old.read_bytes()[:-4], old.read_bytes()[:200], b"", b"a note"):
+        old.write_bytes(damaged)
+        with pytest.raises(InputError, match="plain tensors"):
+            model.load(f"raft_small:{old}")
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+def test_a_checkpoint_is_never_unpickled(tmp_path, zipped):
     class Trap:
         def __reduce__(self):
             return os.mkdir, (str(tmp_path / "ran"),)
 
-    torch.save({"state_dict": Trap()}, tmp_path / "a.pth")
+    torch.save({"state_dict": Trap()}, tmp_path / "a.pth", _use_new_zipfile_serialization=zipped)
     with pytest.raises(InputError, match="plain tensors"):
         model.load(f"raft:{tmp_path / 'a.pth'}")
     assert not (tmp_path / "ran").exists()

@@ -1,6 +1,7 @@
 """The training loop."""
 
 import json
+import sys
 import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -61,7 +62,11 @@ def fit(
         return
     held_out = batches.validation(min(192, recipe.steps * recipe.batch // 20 + 1))
     steps = range(progress.step, recipe.steps)
-    loader = torch.utils.data.DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers)
+    # Any other way would pickle the network, and run the caller's script again.
+    context = "fork" if workers and sys.platform == "linux" else None
+    loader = torch.utils.data.DataLoader(
+        batches, batch_size=None, sampler=steps, num_workers=workers, multiprocessing_context=context
+    )
     saved = time.monotonic()
     started = saved - progress.seconds
     with progress_bar("Training", recipe.steps, progress.step) as advance:

@@ -200,3 +200,16 @@ def test_two_devices_train_under_one_slurm_task(start, tmp_path):
     line = "model.train --network mine.py:network --steps 2 --batch 1 --crop 32 --device cpu --devices 2 --out run"
     run = start(line, env=os.environ | slurm)
     assert run.communicate() and run.returncode == 0 and len(list(tmp_path.glob("*.pid"))) == 2
+
+
+def test_workers_change_no_weight_and_need_no_main_guard(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "from model.training.recipe import Recipe\n"
+        "from model.training.run import train\n"
+        "for workers in (0, 2):\n"
+        "    train(Recipe(network='raft_small@1', steps=2, batch=1), str(workers), 'cpu', workers=workers)\n"
+    )
+    subprocess.run([sys.executable, "script.py"], cwd=tmp_path, check=True, capture_output=True)
+    torch.testing.assert_close(
+        *(checkpoints.read_tensors(tmp_path / run / "weights.safetensors") for run in "02"), rtol=0, atol=0
+    )

@@ -22,7 +22,9 @@ RUN --mount=type=secret,id=ca,required=false \
     && uv pip install --quiet --constraint constraints.txt --requirements pyproject.toml --extra cluster \
         --excludes unneeded.txt \
     && python -B -m generators.install \
-    && rm -r /opt/venv/blender/lib/*/site-packages/pybullet_data /opt/venv/bin/uv \
+    && uv pip uninstall --quiet pip && rm /opt/venv/bin/uv \
+    && cd /opt/venv/blender/lib/*/site-packages && rm -r pybullet_data Cython \
+    && find /opt/venv -type d -name tests -prune -exec rm -r {} + \
     && chmod -R a+rX /opt/multiorder /opt/venv/blender && mkdir -m 1777 /data
 
 ENV PATH=/opt/venv/bin:$PATH PYTHONPATH=/opt/multiorder HOME=/tmp MULTIORDER_IN_CONTAINER=1

@@ -3,6 +3,7 @@
 import contextlib
 import pickle
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
@@ -48,7 +49,7 @@ def require_ptlflow() -> None:
 
 def _ptlflow() -> Any:
     require_ptlflow()
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):
         import ptlflow
     from loguru import logger
 

@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,16 +17,18 @@ STACK_SUFFIXES = (".tif", ".tiff")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".webp", ".ppm", ".pgm", *STACK_SUFFIXES)
 AS_STORED = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR
 PAGES_AT_ONCE = 8
+OPENCV_LOG: Any = getattr(cv2.utils, "logging", cv2)
+"""Where OpenCV keeps its log level. In 4.11, which the render worker has, it is at the top."""
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Or OpenCV warns of every private tag that a microscope writes."""
-    level = cv2.utils.logging.setLogLevel(0)
+    level = OPENCV_LOG.setLogLevel(0)
     try:
         yield
     finally:
-        cv2.utils.logging.setLogLevel(level)
+        OPENCV_LOG.setLogLevel(level)
 
 
 def decode_picture(

@@ -11,6 +11,7 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 import psutil
 import pytest
@@ -174,8 +175,6 @@ def test_two_dask_workers_of_which_one_dies(plain, tmp_path, cli, contents, wait
 @pytest.fixture
 def own(tmp_path):
     """A user's meshes, panorama and photograph."""
-    import cv2
-
     (folder := tmp_path / "my assets").mkdir()
     trimesh.creation.box().export(folder / "box.obj")
     trimesh.creation.cone(1, 2).export(folder / "CONE.GLB", file_type="glb")
@@ -209,3 +208,10 @@ def test_a_broken_asset_is_named_before_anything_is_written(option, name, own, c
     (own / name).write_text("v 1 2\n")
     assert cli(f"{TINY} --out d {option}", own).refused(name)
     assert not (tmp_path / "d").exists()
+
+
+def test_the_worker_reads_a_tiff_photograph(cli, tmp_path):
+    (tmp_path / "photos").mkdir()
+    cv2.imwrite(str(tmp_path / "photos/a.tif"), np.random.default_rng(0).integers(0, 255, (300, 300, 3), np.uint8))
+    line = "generators --materials diffuse --preset training --size 32 --frames 2 --scenes 3 --photos photos"
+    assert cli(f"{line} --out d").status == 0 and len(Dataset(tmp_path / "d")) == 3

@@ -8,6 +8,7 @@ import numpy as np
 
 from generators import textures
 from generators.stimuli.stimulus import Box, Layer
+from generators.warping import remap
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Specular:
         across = slopes[..., 0] + (x + self.curvature * (x - float(centre[0])))
         down = slopes[..., 1] + (y + self.curvature * (y - float(centre[1])))[:, None]
         source = scene if self.surroundings is None else self.surroundings
-        seen = cv2.remap(source, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+        seen = remap(source, np.dstack([across, down]), cv2.BORDER_REFLECT)
         if self.frost:
             seen = cv2.GaussianBlur(seen, (0, 0), self.frost)
         return cv2.transform(seen, self.tint)

@@ -45,7 +45,7 @@ class _Legacy(pickle.Unpickler):
             raise pickle.UnpicklingError("a storage is missing")
         for key in order:
             space = self.storages[key].view(torch.uint8).numpy()
-            if int.from_bytes(self.file.read(8), "little") != len(self.storages[key]):
+            if self.file.read(8) != len(self.storages[key]).to_bytes(8, "little"):
                 raise pickle.UnpicklingError("a storage has the wrong length")
             if self.file.readinto(space) < len(space):
                 raise pickle.UnpicklingError("the file is cut short")

@@ -1,5 +1,7 @@
 """The dual-channel V1-MT model: ``model.load("ours")`` gives a callable from frames to flow."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -45,7 +45,8 @@ def test_a_missing_extra_names_its_install_command(cli, monkeypatch, tmp_path):
         monkeypatch.setitem(sys.modules, module, None)
     assert cli("generators --materials paired --container").refused("pip install '.[container]'")
     assert cli("generators --stimuli shapes --scheduler tcp://127.0.0.1:1").refused("pip install '.[cluster]'")
-    assert cli("benchmark.score --model raft --suite second-order-novel").refused("'.[baselines]'", "--no-deps")
+    peer = cli("benchmark.score --model raft --suite second-order-novel")
+    assert peer.refused("pip install '.[baselines]'", "--no-deps")
     assert not list(tmp_path.iterdir())
 
 

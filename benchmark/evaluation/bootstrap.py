@@ -46,11 +46,8 @@ class Resampled:
             usable = {
                 name: values[1:][np.isfinite(values[1:])] for name, values in metrics.items() if np.isfinite(values[0])
             }
-            return {
-                name: (np.percentile(v, 2.5), np.percentile(v, 97.5))
-                for name, v in usable.items()
-                if len(v) > RESAMPLES / 2
-            }
+            ends = {name: np.percentile(v, (2.5, 97.5)) for name, v in usable.items() if len(v) > RESAMPLES / 2}
+            return {name: (low, high) for name, (low, high) in ends.items()}
 
         return Scores(
             summary=points(self.summary),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 
 import model
 from benchmark.adapters.classical import CLASSICAL
@@ -9,6 +10,7 @@ from benchmark.likeness import contrast_speed
 from benchmark.scoring import score
 from benchmark.suites import open_suite
 from benchmark.suites.likeness import EVERYONE, EXPERIMENTS, resampled_people
+from model.inference.observer import Mechanisms, signals
 
 PUBLISHED = {
     "contrast-speed": np.log([[1.88, 1.78, 1.67, 1.57, 1.45, 1.3], [1.72, 1.53, 1.43, 1.38, 1.25, 1.11]]).ravel(),
@@ -70,10 +72,25 @@ def test_faint_motion_looks_slower_and_the_same_every_time(name, pan):
     assert (predict(faint) == predict(faint)).all()
 
 
+def test_flicker_slows_a_lone_patch_more_than_one_in_company():
+    t, y, x = np.indices((16, 192, 384))
+    drift, flicker = 0.1 * np.sin(2 * np.pi * (x - t) / 24), 0.15 * np.sin(2 * np.pi * y / 24) * (-1) ** t
+    flow = torch.tensor([1.0, 0])[None, :, None, None].expand(1, 2, 192, 384)
+
+    def gain(pattern, centres):
+        patches = sum(np.exp(-((x - centre) ** 2 + (y - 96) ** 2) / (2 * 12**2)) for centre in centres)
+        clips = torch.from_numpy(0.5 + patches * pattern).float()[None, :, None].expand(-1, -1, 3, -1, -1)
+        return Mechanisms.shipped().gain(signals(clips, flow))[0, 0, 12, 24].item()
+
+    row = range(0, 385, 96)
+    assert 2 * gain(drift + flicker, [192]) < gain(drift + flicker, row) < gain(drift, row)
+    assert gain(drift, row) == pytest.approx(gain(drift, [192]), abs=0.02)
+
+
 @pytest.mark.slow
 @pytest.mark.download
 def test_the_observer_errs_as_people_do_and_dis_does_not(suite):
     observer, dis = score(["observer", "dis"], [suite])
     assert 0 < len(observer.provenance.fitted) <= 4 and not dis.provenance.fitted
     assert observer.groups["contrast-speed"]["likeness"] > max(0.7, dis.groups["contrast-speed"]["likeness"])
-    assert observer.summary["likeness"] > max(0.5, 2 * dis.summary["likeness"])
+    assert observer.summary["likeness"] > max(0.6, 2 * dis.summary["likeness"])

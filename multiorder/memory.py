@@ -1,5 +1,7 @@
 """Refuses, before it starts, work that this machine's memory cannot hold."""
 
+import ctypes
+import platform
 from pathlib import Path
 
 import psutil
@@ -26,3 +28,9 @@ def require_memory(size: float, work: str, remedy: str) -> None:
         raise InputError(
             f"{work} needs about {size / 1e9:.1f} GB of memory, and there are {capacity() / 1e9:.1f}; {remedy}"
         )
+
+
+def release_freed() -> None:
+    """Give the gaps in the heap back to the system. glibc would keep them, and along a video they add up."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -1,9 +1,9 @@
 """Flow models whose units can be recorded."""
 
+import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,10 @@ from model.network.history import History
 from model.network.integration import firing_rates
 from model.network.resampling import from_grid, reduction, shrink
 from model.network.v1mt import V1MT, Response
+from multiorder.memory import release_freed
+
+LARGE = 2**20
+"""Pixels. In smaller frames, the heap's gaps are not worth the time that it takes to fill them again."""
 
 
 @dataclass(frozen=True)
@@ -144,7 +148,7 @@ class GatedModel(V1MTModel):
         Returns:
             ``float32`` ``(H, W)``, from 0, where the flow is the fine stage's, to 1, where it is V1-MT's.
         """
-        return as_array(next(self._blends(middle_window(frames, WINDOW))).gate)
+        return next(self._blends(middle_window(frames, WINDOW), lambda blend: as_array(blend.gate)))
 
     def stream_with_gate(self, frames: Frames) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Estimate the flow and the gate's map along a video.
@@ -155,16 +159,18 @@ class GatedModel(V1MTModel):
         Returns:
             An iterator of flow ``(H, W, 2)`` and gate ``(H, W)``, one for each pair of successive frames.
         """
-        return ((as_array(blend.flow), as_array(blend.gate)) for blend in self._blends(with_ends_held(frames, WINDOW)))
+        return self._blends(with_ends_held(frames, WINDOW), lambda blend: (as_array(blend.flow), as_array(blend.gate)))
 
     def _fields(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-        # A loop's variable would keep each blend in memory while the next is made.
-        return map(as_array, map(attrgetter("flow"), self._blends(frames)))
+        return self._blends(frames, lambda blend: as_array(blend.flow))
 
     @torch.inference_mode()
-    def _blends(self, frames: Iterable[np.ndarray]) -> Iterator[Blend]:
+    def _blends[Reading](self, frames: Iterable[np.ndarray], read: Callable[[Blend], Reading]) -> Iterator[Reading]:
+        """Each blend is read at once, since whatever is yielded stays in memory while the next is made."""
         second = None
         for moment in self.moments(frames):
             first = second or fine.pyramid(self._tensor(moment.pair[0]))
             second = fine.pyramid(self._tensor(moment.pair[1]))
-            yield self.network.blend(moment.response, first, second, moment.size)
+            if math.prod(moment.size) > LARGE:
+                release_freed()
+            yield read(self.network.blend(moment.response, first, second, moment.size))

@@ -30,7 +30,7 @@ class MotionGraph(nn.Module):
     def affinity(self, nodes: Tensor, others: Tensor) -> Tensor:
         """exp(sA) between two embeddings, scaled so that like nodes have 1: ``(B, N, M)``."""
         sharpness = 10 * torch.sigmoid(self.sharpness_logit)
-        return torch.exp((sharpness * nodes).flatten(2).mT @ others.flatten(2) - sharpness)
+        return ((sharpness * nodes).flatten(2).mT @ others.flatten(2)).sub_(sharpness).exp_()
 
     def forward(self, state: Tensor) -> Tensor:
         """A×E of equation 6, with A normalised symmetrically."""

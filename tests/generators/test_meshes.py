@@ -1,6 +1,7 @@
 """Users' meshes, as Blender shows them."""
 
 import json
+import subprocess
 import tarfile
 
 import numpy as np
@@ -10,6 +11,7 @@ from PIL import Image
 
 from generators.dataset import Dataset
 from generators.generate import generate
+from generators.scenes import environment
 from generators.scenes.assets import find_assets
 from generators.scenes.settings import SceneSettings
 
@@ -40,6 +42,23 @@ def render(folder, material="diffuse"):
 def is_blue(pixels):
     red, green, blue = np.median(pixels, axis=0)
     return blue > 4 * max(red, green)
+
+
+def test_a_draco_glb_looks_like_its_plain_twin(tmp_path):
+    export = """
+import bpy, sys
+bpy.data.batch_remove(bpy.data.objects)
+bpy.ops.mesh.primitive_monkey_add()
+bpy.context.object.data.materials.append(paint := bpy.data.materials.new("blue"))
+paint.diffuse_color = 0, 0, 1, 1
+for name in ("plain", "draco"):
+    bpy.ops.export_scene.gltf(filepath=f"{name}/head.glb", export_draco_mesh_compression_enable=name == "draco")
+"""
+    subprocess.run([environment.interpreter(), "-c", export], cwd=tmp_path, check=True)
+    assert b"KHR_draco_mesh_compression" in (tmp_path / "draco/head.glb").read_bytes()
+    plain, draco = (render(tmp_path / name) for name in ("plain", "draco"))
+    assert is_blue(draco) and len(draco) == pytest.approx(len(plain), abs=2)
+    assert draco.mean(axis=0) == pytest.approx(plain.mean(axis=0), abs=2)
 
 
 def test_glass_is_the_same_whichever_way_its_faces_were_listed(tmp_path):

@@ -26,7 +26,7 @@ from generators.scenes.worker.render import assign_material
 from multiorder import command
 from multiorder.media import pictures
 
-STOCK_SAMPLES = 256
+STOCK_SAMPLES, REFERENCE_SEED = 256, 1000
 Method = Callable[[Arrangement, Path], list[np.ndarray]]
 
 
@@ -52,8 +52,7 @@ def ours(quality: Quality, seed: int = 0) -> Method:
     """What ``python -m generators`` does."""
 
     def method(arrangement: Arrangement, scratch: Path) -> list[np.ndarray]:
-        passes = Passes(BlenderView(arrangement, scratch))
-        passes.scene.cycles.seed = seed
+        passes = Passes(BlenderView(arrangement, scratch), seed=seed)
         list(passes.geometry())
         return list(passes.pictures(quality))
 
@@ -89,7 +88,7 @@ def silence_blender() -> TextIO:
 
 
 def main(
-    scenes: int = 2,
+    scenes: int = 3,
     frames: int = 10,
     compared: Annotated[int, Option(help="How many frames of each clip stock renders.")] = 1,
     size: int = 192,
@@ -103,7 +102,7 @@ def main(
     methods = {"stock": stock(frames=picked), **{name: ours(QUALITIES[name]) for name in quality}}
     seconds, decibels, on_glass = np.zeros((3, len(methods), scenes))
     for index in range(scenes):
-        reference, _ = run(stock(4 * STOCK_SAMPLES, 1, picked), settings, index)
+        reference, _ = run(stock(4 * STOCK_SAMPLES, REFERENCE_SEED, picked), settings, index)
         clear = run(glass, settings, index)[0][picked] > 0
         for row, (name, method) in enumerate(methods.items()):
             pictures, seconds[row, index] = run(method, settings, index)

@@ -17,10 +17,19 @@ class Quality:
     """For each pixel."""
     fine: bool = False
     """Traces half pixels, a quarter of the samples each, and takes the large denoiser."""
+    ground_samples: int = 0
+    """For each pixel of the ground and the sky, if they are traced apart from the objects."""
+    reuse: bool = False
+    """Counts the rays of the frames before and after too, where they show the same. It needs ``fine``."""
     sunlit: bool = True
     """Aims rays at the sky's lights. Without that, a small sun is dulled and leaves speckle."""
     residue: float = 0
     """The share of the raw noise that is put back. Denoised, even one sample of a matte scene is too clean."""
+
+    @property
+    def parts(self) -> int:
+        """Into how many each pixel is divided for tracing."""
+        return 4 if self.fine else 1
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,7 @@ QUALITIES = {
     "sketch": Quality(samples=8, sunlit=False),
     "draft": Quality(samples=8),
     "standard": Quality(samples=48, fine=True),
-    "paper": Quality(samples=192, fine=True),
+    "paper": Quality(samples=160, fine=True, ground_samples=24, reuse=True),
 }
 PRESETS = {
     "paper": Preset(
@@ -120,8 +129,13 @@ class SceneSettings(ClipSettings):
 
     @property
     def version(self) -> int:
-        """See ``ClipSettings.version``. The first drew long clips faster, and had a rougher noise match."""
-        preset = PRESETS[self.preset]
+        """See ``ClipSettings.version``. The first drew long clips faster, and had a rougher noise match.
+
+        The second reused no light, and blurred half pixels along other vectors.
+        """
+        preset, quality = PRESETS[self.preset], QUALITIES[self.quality]
+        if quality.reuse or (quality.fine and self.preset == "paper"):
+            return 3
         long = not self.speed and (self.frames or 0) > preset.frames[1]
         return max(preset.version, 2 if long or NOISE_MATCHED in self.variants else 1)
 

@@ -137,6 +137,17 @@ def test_the_job_is_announced_and_a_stopped_scene_goes_on_from_its_last_frame(cl
     assert (tmp_path / "stopped/non-diffuse/scene_00000/frame_0002.png").stat().st_mtime_ns == first.st_mtime_ns
 
 
+def test_a_scene_that_reuses_light_goes_on_with_the_same_bytes(cli, start, wait_for, tmp_path, contents):
+    line = "generators --materials non-diffuse --quality paper --size 32 --frames 7 --scenes 1 --seed 1 --out"
+    assert cli(line, "plain").status == 0
+    run = start(f"{line} stopped", start_new_session=True)
+    wait_for(lambda: list(tmp_path.glob("stopped/.partial/*/non-diffuse/*/frame_0002.png")))
+    os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+    assert not list(tmp_path.glob("stopped/**/frame_0006.png"))
+    assert cli(line, "stopped").status == 0 and contents(tmp_path / "stopped") == contents(tmp_path / "plain")
+
+
 def test_objects_stay_in_view_through_a_long_clip(tmp_path):
     generate(SceneSettings(variants=("diffuse",), preset="training", size=(32, 32), frames=90), tmp_path, 1)
     assert Dataset(tmp_path)[0].mask.any(axis=(1, 2)).mean() > 0.9

@@ -2,7 +2,8 @@
 
 import errno
 import shutil
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ HALF_PIXEL_FILTER, PIXEL_FILTER = (0.1, 0.4, 0.4, 0.1), (0.047, 0.906, 0.047)
 """Each spreads square samples of its size as far as Cycles' own filter spreads its rays."""
 FINE_SHARE = 0.6
 """Denoising half pixels and whole ones errs in different ways, so a mixture beats both."""
+RAW_SHARE = 0.25
+"""Of light that several frames have pooled. It brings back the detail that the denoiser took for noise."""
 
 
 @dataclass(frozen=True)
@@ -29,17 +32,25 @@ class RenderPasses:
     normal: np.ndarray
     vector: np.ndarray
     depth: np.ndarray
+    denoised: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """The light, once ``Compositor.denoise`` has seen it."""
+
+    def flow(self, forward: bool) -> np.ndarray:
+        """(u, v) to the next frame, or to the one before."""
+        return vector_flow(self.vector, forward)
 
     def halved(self) -> "RenderPasses":
-        """Four samples to a pixel. A depth is picked, never blended."""
-
-        def quarters(planes: np.ndarray) -> np.ndarray:
-            return np.stack([planes[row::2, column::2] for row in (0, 1) for column in (0, 1)])
-
-        light, albedo, normal, vector = (
-            quarters(planes).mean(axis=0) for planes in (self.light, self.albedo, self.normal, self.vector / 2)
+        """Four samples to a pixel. Their motion and depth are those of the first."""
+        light, albedo, normal = (
+            np.stack([planes[row::2, column::2] for row in (0, 1) for column in (0, 1)]).mean(axis=0)
+            for planes in (self.light, self.albedo, self.normal)
         )
-        return RenderPasses(light, albedo, normal, vector, np.sort(quarters(self.depth), axis=0)[2])
+        return RenderPasses(light, albedo, normal, self.vector[::2, ::2] / 2, self.depth[::2, ::2])
+
+
+def vector_flow(vector: np.ndarray, forward: bool) -> np.ndarray:
+    """The flow in Cycles' Vector pass. Blender's y points up, and both of its vectors point to the past."""
+    return vector[..., 2:] * np.float32([-1, 1]) if forward else vector[..., :2] * np.float32([1, -1])
 
 
 def _spread(planes: np.ndarray, weights: tuple[float, ...]) -> np.ndarray:
@@ -54,26 +65,33 @@ class Compositor:
     def __init__(self, scene: Any, motion_blur: float, scratch: Path) -> None:
         self.scene, self.motion_blur, self.scratch = scene, motion_blur, scratch
 
-    def composite(self, traced: RenderPasses, quality: Quality) -> np.ndarray:
-        """``uint8`` RGB. The traced of a fine quality has twice the size."""
-        if quality.fine:
-            fine = _spread(self._denoise(traced, "HIGH", "ACCURATE"), HALF_PIXEL_FILTER)[::2, ::2]
+    def denoise(self, traced: RenderPasses, quality: Quality) -> RenderPasses:
+        """``traced``, with its denoised light."""
+        effort, prefilter = ("HIGH", "ACCURATE") if quality.fine else ("FAST", "FAST")
+        inputs = {"Image": traced.light, "Albedo": traced.albedo, "Normal": traced.normal}
+        path = self._composite("Denoise", inputs, "OPEN_EXR", quality=effort, prefilter=prefilter)
+        with OpenEXR.File(str(path)) as file:
+            return replace(traced, denoised=np.array(file.channels()["RGBA"].pixels[..., :3]))
+
+    def composite(self, traced: RenderPasses, quality: Quality, centres: Mapping[str, np.ndarray]) -> np.ndarray:
+        """``uint8`` RGB, from denoised passes, which for a fine quality have twice the size.
+
+        ``centres`` may give the ``vector`` and ``depth`` at each pixel's centre, along which Kubric blurs.
+        """
+        light = traced.denoised
+        if quality.reuse:
+            light = _spread(light + RAW_SHARE * (traced.light - light), HALF_PIXEL_FILTER)[::2, ::2]
             traced = traced.halved()
-            coarse = _spread(self._denoise(traced, "HIGH", "ACCURATE"), PIXEL_FILTER)
+        elif quality.fine:
+            traced = self.denoise(traced.halved(), quality)
+            fine, coarse = _spread(light, HALF_PIXEL_FILTER)[::2, ::2], _spread(traced.denoised, PIXEL_FILTER)
             light = FINE_SHARE * fine + (1 - FINE_SHARE) * coarse
-        else:
-            light = self._denoise(traced, "FAST", "FAST")
+        traced = replace(traced, **centres)
         picture = self._print(light, traced)
         if quality.residue:
             raw = self._print(traced.light, traced)
             picture = cv2.addWeighted(picture, 1 - quality.residue, raw, quality.residue, 0)
         return picture
-
-    def _denoise(self, traced: RenderPasses, effort: str, prefilter: str) -> np.ndarray:
-        inputs = {"Image": traced.light, "Albedo": traced.albedo, "Normal": traced.normal}
-        path = self._composite("Denoise", inputs, "OPEN_EXR", quality=effort, prefilter=prefilter)
-        with OpenEXR.File(str(path)) as file:
-            return np.array(file.channels()["RGBA"].pixels[..., :3])
 
     def _print(self, light: np.ndarray, traced: RenderPasses) -> np.ndarray:
         """Blur along the motion vectors, as Kubric does."""

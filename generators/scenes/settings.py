@@ -23,6 +23,8 @@ class Quality:
     """Counts the rays of the frames before and after too, where they show the same. It needs ``fine``."""
     sunlit: bool = True
     """Aims rays at the sky's lights. Without that, a small sun is dulled and leaves speckle."""
+    sharp_gloss: bool = False
+    """Shows the sky at its full resolution in rough glass and metal too."""
     residue: float = 0
     """The share of the raw noise that is put back. Denoised, even one sample of a matte scene is too clean."""
 
@@ -54,7 +56,7 @@ QUALITIES = {
     "sketch": Quality(samples=8, sunlit=False),
     "draft": Quality(samples=8),
     "standard": Quality(samples=48, fine=True),
-    "paper": Quality(samples=160, fine=True, ground_samples=24, reuse=True),
+    "paper": Quality(samples=160, fine=True, ground_samples=24, reuse=True, sharp_gloss=True),
 }
 PRESETS = {
     "paper": Preset(

@@ -14,7 +14,7 @@ from generators.scenes.worker.compositor import RenderPasses
 
 FRAMES = 5
 """How many share their rays. Cycles' seeds repeat with this period, so what stands still has the same rays always."""
-TOLERANCE = 3.5
+TOLERANCE = 2.7
 """Nothing counts whose squared difference, times its distance in frames, is this many times the noise's variance."""
 PATCH = 1.5
 """The sd of the neighbourhood over which both are judged, in traced pixels."""
@@ -42,7 +42,7 @@ def pooled(traced: Mapping[int, RenderPasses], frame: int, exposure: float) -> R
         places = _places(traced, frame, other)
         carried = {name: _sample(getattr(traced[other], name), places) for name in sums}
         unlike = abs(other - frame) * difference(carried["denoised"]) / (TOLERANCE * noise)
-        weight = np.clip(1.5 * (1 - unlike), 0, 1)
+        weight = np.clip(1.2 * (1 - unlike), 0, 1)
         total += weight
         for name, planes in carried.items():
             sums[name] += weight[..., None] * planes.clip(0)

@@ -11,14 +11,17 @@ from generators.scenes.worker.shading import add_node, hdri_pixels, light_world
 
 LIGHT_SIZE = (512, 256)
 """Small enough for the processor's cache. A cell is 0.7°, a little more than the sun."""
+LIGHTS = 8
+"""A cell that is this many times as bright as the whole panorama counts as a light."""
 CAMERA_ODDS = 0.2
 """The share of the camera's own rays that meet the diffuse part of clear glass."""
 
 
-def coarsen_light(world: Any, hdri: Path, turn: float) -> None:
+def coarsen_light(world: Any, hdri: Path, turn: float, sharp_gloss: bool) -> None:
     """Light all but the camera's and mirrored rays from a coarse copy of the panorama.
 
     The copy's cells are those of Cycles' own map of the sky, so that map is exact, small and quickly made.
+    With ``sharp_gloss``, rough glass and metal show the full panorama too, but for its lights.
     """
     light_world(world, hdri, turn)
     tree, pixels = world.node_tree, hdri_pixels(hdri)
@@ -31,6 +34,9 @@ def coarsen_light(world: Any, hdri: Path, turn: float) -> None:
     cells = add_node(tree, "TexEnvironment", image=copy, interpolation="Closest")
     surface, path = tree.get_output_node("CYCLES").inputs["Surface"], tree.nodes.new("ShaderNodeLightPath").outputs
     sharp = add_node(tree, "Math", {0: path["Is Camera Ray"], 1: path["Is Singular Ray"]}, operation="MAXIMUM")
+    if sharp_gloss:
+        dim = add_node(tree, "Math", {0: cells, 1: LIGHTS * float(pixels[..., :3].mean())}, operation="LESS_THAN")
+        sharp = add_node(tree, "Math", {0: dim, 1: path["Is Glossy Ray"], 2: sharp}, operation="MULTIPLY_ADD")
     skies: dict[str | int, Any] = {
         0: sharp,
         1: add_node(tree, "Background", {"Color": cells}),

@@ -102,8 +102,9 @@ class Passes:
         cycles.device, cycles.filter_width, cycles.max_bounces = self.device, 1.5, 8
         self.layer.material_override = None
         if quality.sunlit:
-            light_sampling.coarsen_light(self.scene.world, self.view.arrangement.hdri, self.view.arrangement.hdri_turn)
-            for solid in self.view.arrangement.solids:
+            arrangement = self.view.arrangement
+            light_sampling.coarsen_light(self.scene.world, arrangement.hdri, arrangement.hdri_turn, quality.sharp_gloss)
+            for solid in arrangement.solids:
                 for material in solid.linked_objects[self.view].data.materials:
                     light_sampling.spare_light_rays(material)
 

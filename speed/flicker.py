@@ -6,7 +6,8 @@ over √2, in 8-bit levels. The scene's own motion cancels in that difference.
 
 import numpy as np
 
-from generators.scenes.settings import MATERIAL_SETS, Quality, SceneSettings
+from generators.scenes.settings import MATERIAL_SETS, QUALITIES, Quality, SceneSettings
+from generators.scenes.worker import light_reuse
 from multiorder import command
 from speed.rendering import ours, run, silence_blender
 
@@ -14,7 +15,8 @@ from speed.rendering import ours, run, silence_blender
 def main(quality: str = "sketch", preset: str = "training", scenes: int = 6, size: int = 128, seed: int = 1) -> None:
     """Print the flicker of each. The controls were tuned on seed 0."""
     table = silence_blender()
-    settings = SceneSettings(preset=preset, quality=quality, seed=seed, size=(size, size), frames=2)
+    frames = light_reuse.FRAMES if QUALITIES[quality].reuse else 2
+    settings = SceneSettings(preset=preset, quality=quality, seed=seed, size=(size, size), frames=frames)
 
     def flicker(variant: str, effort: Quality) -> float:
         gaps = [np.subtract(*(run(ours(effort, s), settings, i, variant)[0] for s in (0, 1))) for i in range(scenes)]

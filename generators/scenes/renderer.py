@@ -18,14 +18,16 @@ SCENES_A_WORKER = 8
 LABEL_BYTES, PICTURE_BYTES = 20, 1.8
 """On disk, for each pixel of a frame."""
 BLENDER_BYTES, BYTES_A_PIXEL, BYTES_A_FINE_PIXEL = 0.7e9, 700, 4200
+REUSED_BYTES = 1500
+"""For each pixel: the passes of the neighbouring frames."""
 
 
 def memory(settings: SceneSettings) -> float:
     """About the bytes that the worker needs. Most are the denoiser's."""
     assert settings.size
-    return BLENDER_BYTES + math.prod(settings.size) * (
-        BYTES_A_FINE_PIXEL if QUALITIES[settings.quality].fine else BYTES_A_PIXEL
-    )
+    quality = QUALITIES[settings.quality]
+    each = (BYTES_A_FINE_PIXEL if quality.fine else BYTES_A_PIXEL) + quality.reuse * REUSED_BYTES
+    return BLENDER_BYTES + math.prod(settings.size) * each
 
 
 class Renderer:

@@ -83,9 +83,7 @@ def roster(experiment_folder: Path) -> Iterator[OwnModel]:
     """Every model of the project's. RAFT and GMFlow, as ``benchmark.materials`` trained them, are in its folder."""
     ours = "The two-channel V1-MT model, with a fine stage for luminance and a gate that chooses between them."
     yield OwnModel("ours", ours, OURS, 16, ALL_OFFLINE)
-    observer = (
-        "The weights of ours, seen through a prior for slow motion, spatial summation and a suppressive surround."
-    )
+    observer = "The weights of ours, seen through a prior for slow motion, masking by flicker, and a surround."
     yield OwnModel("observer", observer, OURS, 16, FEW)
     mix = "Painted layers (matte, glass and metal), shapes, gratings, and Kubric scenes of both materials"
     yield OwnModel("first-order", f"{NETWORKS['first-order']}.", mix, 6, OFFLINE)

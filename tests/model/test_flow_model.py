@@ -35,8 +35,14 @@ def test_a_still_scene_has_next_to_no_flow_under_sensor_noise(ours, pan):
     assert np.linalg.norm(ours(noisy), axis=2).mean() < 0.05
 
 
-@pytest.mark.xfail(reason="a known limit: gratings under 8 px alias, in a way that depends on the size")
-@pytest.mark.parametrize("name", ["ours", "ours:mt4"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "ours",
+        "ours:fine",
+        pytest.param("ours:mt4", marks=pytest.mark.xfail(reason="V1-MT aliases under 8 px")),
+    ],
+)
 def test_the_frames_size_makes_no_jump(name):
     def gain(side):
         t, _, x = np.indices((16, side, side))

@@ -106,7 +106,8 @@ class FineStage(nn.Module):
         unlike = unlike * (unlike.mean(dim=(1, 2), keepdim=True) + 0.03).reciprocal()
         edges = [_squash(8 * (cell - cells[0])) / 2 for cell in cells[1:]]
         seen = [F.pixel_unshuffle(pair.first[0].texture, CELL), *edges, *(_squash(4 * m) / 2 for m in pair.structure)]
-        return self.context(_channels_last([*seen, pair.isotropy])), unlike
+        maps = torch.cat([*seen, pair.isotropy], dim=1)
+        return self.context(maps.contiguous(memory_format=torch.channels_last)), unlike
 
     def _step(self, pair: Pair, context: Tensor, unlike: Tensor, flow: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         with torch.autocast(flow.device.type, enabled=False):
@@ -115,8 +116,10 @@ class FineStage(nn.Module):
             rivals = torch.cat([neighbours[:, :1], neighbours[:, len(AROUND) :]], dim=1)
             features, steps, mismatch = pair.evidence(flow, rivals)
             features.append(_squash(neighbours[:, 1:-1] - cells[:, None]).flatten(1, 2))
-        state = self.encoder(_channels_last([maps.to(context.dtype) for maps in (*features, state)])) + context
-        del features, neighbours, rivals
+        seen = torch.cat([maps.to(context.dtype).permute(0, 2, 3, 1) for maps in (*features, state)], dim=3)
+        del features, neighbours, rivals  # At 1080p, each of these steps holds a tenth of a gigabyte.
+        state = self.encoder(seen.permute(0, 3, 1, 2)) + context
+        del seen
         for block in self.blocks:
             state = state + block(state.relu())
         state = F.rms_norm(state.permute(0, 2, 3, 1), [self.width], eps=0.1).permute(0, 3, 1, 2)
@@ -135,7 +138,7 @@ class FineStage(nn.Module):
         """Each pixel's flow: a mixture of the nine cells around it, which favours those of its own colour."""
         weight, bias = self.upsampling.weight, self.upsampling.bias
         logits = torch.baddbmm(bias[:, None], weight.expand(len(rates), -1, -1), rates.flatten(2))
-        logits = torch.addcmul(logits.view_as(unlike), unlike, -2 * selectivity[:, None])
+        logits = logits.view_as(unlike).float().addcmul_(unlike, -2 * selectivity[:, None])
         shares, around = logits.softmax(dim=1).unbind(1), matching.shifted(cells, AROUND)
         del logits
         pixels = shares[0][:, None] * around[0][:, :, None]
@@ -147,7 +150,3 @@ class FineStage(nn.Module):
 def _candidates(cells: Tensor) -> Tensor:
     """Each cell's own flow, its neighbours', and no motion at all: ``(B, 18, 2, h, w)``."""
     return torch.stack([*matching.shifted(cells, AROUND + FAR), torch.zeros_like(cells)], dim=1)
-
-
-def _channels_last(maps: list[Tensor]) -> Tensor:
-    return torch.cat(maps, dim=1).contiguous(memory_format=torch.channels_last)

@@ -11,8 +11,10 @@ from torch import Tensor
 from torch.nn import functional as F
 
 CELL = 4
-COARSE = 4
+COARSE = 2
 """From this level on, the pyramid is blurred more strongly."""
+FAINTEST, MASKING = 2e-4, 0.1
+"""Detail is raised to full contrast only if its variance exceeds this, and this share of the next finer level's."""
 RING = [(down, right) for down, right in product((-1, 0, 1), repeat=2) if down or right]
 """The eight neighbours of a place, as (down, right)."""
 
@@ -62,17 +64,22 @@ def pyramid(frame: Tensor, levels: int) -> list[Level]:
     """RGB ``(B, 3, H, W)`` in 0 to 1, at ``levels`` scales an octave apart, the finest first."""
     colours: list[Tensor] = []
     for level in range(levels + 1):
-        # What aliases into a coarse level is raised to full contrast there, and would be matched in place of the truth.
         frame = _halve(box_blur(frame) if level >= COARSE else frame) if level else frame
-        frame = F.pad(frame, (0, -frame.shape[-1] % CELL, 0, -frame.shape[-2] % CELL), mode="replicate")
-        colours.append(frame)
+        colours.append(frame := _whole_cells(frame))
     greys = [(0.3 * c[:, :1]).add_(c[:, 1:2], alpha=0.5).add_(c[:, 2:], alpha=0.2) for c in colours]
-    scales = []
+    scales: list[Level] = []
+    floor = torch.tensor(FAINTEST)
     for colour, grey, coarser in zip(colours, greys, greys[1:], strict=False):
         detail = grey - double(box_blur(coarser), grey.shape[-2:])
-        contrast = (box_blur(pool(detail.square(), 2)) + 2e-4).rsqrt()
-        scales.append(Level(colour, detail * double(contrast, grey.shape[-2:])))
+        variance = box_blur(pool(detail.square(), 2)) + floor
+        scales.append(Level(colour, detail * double(variance.rsqrt(), grey.shape[-2:])))
+        # What aliases into the next level must stay faint there, or it would be matched in place of the truth.
+        floor = FAINTEST + MASKING * pool(_whole_cells(variance), 2)
     return scales
+
+
+def _whole_cells(maps: Tensor) -> Tensor:
+    return F.pad(maps, (0, -maps.shape[-1] % CELL, 0, -maps.shape[-2] % CELL), mode="replicate")
 
 
 def _halve(maps: Tensor) -> Tensor:
@@ -159,12 +166,12 @@ class Pair:
         """How well each whole cell matches under each rival flow, at half size."""
         height, width = rivals.shape[-2:]
         corners = F.pixel_unshuffle(destinations(rivals.new_zeros(1, 2, 2 * height, 2 * width)), 2).view(2, 4, -1)
-        places = rivals.flatten(3).transpose(1, 2)[:, :, :, None] / 2 + corners[:, None]
-        seen = sample(self.second[1].colour, places.flatten(2, 3)).unflatten(2, (-1, 4))
-        own = F.pixel_unshuffle(self.first[1].colour[..., : 2 * height, : 2 * width], 2).view(
-            -1, 3, 1, 4, height * width
-        )
-        return (seen - own).abs_().sum(dim=1).sum(dim=2).unflatten(2, (height, width)) / 12
+        own = F.pixel_unshuffle(self.first[1].colour[..., : 2 * height, : 2 * width], 2).view(-1, 3, 4, height * width)
+        costs = [
+            (sample(self.second[1].colour, rival[:, :, None] / 2 + corners) - own).abs_().sum(dim=(1, 2))
+            for rival in rivals.flatten(3).unbind(1)
+        ]
+        return torch.stack(costs, dim=1).unflatten(2, (height, width)) / 12
 
     def unsupported(self, flow: Tensor) -> Tensor:
         """The part of each cell's ``flow`` that runs along the local contours, which no match can confirm."""

@@ -17,10 +17,11 @@ def trace_apart(scene: Any, solids: Sequence[Any], ground_samples: int, trace: C
     Each part is hidden from the camera alone, so shadows and reflections stay whole.
     """
     others = [body for body in bpy.data.objects if body.type == "MESH" and body not in solids]
-    samples = scene.cycles.samples
+    # Not by ``samples`` itself, of whose change Cycles' pattern learns one render late.
+    scene.cycles.sample_subset_length = ground_samples
 
     def part(with_solids: bool, with_ground: bool) -> None:
-        scene.cycles.samples = samples if with_solids else ground_samples
+        scene.cycles.use_sample_subset = not with_solids
         scene.render.film_transparent = not with_ground
         for body in solids:
             body.is_holdout = not with_solids

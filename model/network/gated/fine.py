@@ -106,8 +106,7 @@ class FineStage(nn.Module):
         unlike = unlike * (unlike.mean(dim=(1, 2), keepdim=True) + 0.03).reciprocal()
         edges = [_squash(8 * (cell - cells[0])) / 2 for cell in cells[1:]]
         seen = [F.pixel_unshuffle(pair.first[0].texture, CELL), *edges, *(_squash(4 * m) / 2 for m in pair.structure)]
-        maps = torch.cat([*seen, pair.isotropy], dim=1)
-        return self.context(maps.contiguous(memory_format=torch.channels_last)), unlike
+        return self.context(_channels_last([*seen, pair.isotropy])), unlike
 
     def _step(self, pair: Pair, context: Tensor, unlike: Tensor, flow: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         with torch.autocast(flow.device.type, enabled=False):
@@ -116,9 +115,9 @@ class FineStage(nn.Module):
             rivals = torch.cat([neighbours[:, :1], neighbours[:, len(AROUND) :]], dim=1)
             features, steps, mismatch = pair.evidence(flow, rivals)
             features.append(_squash(neighbours[:, 1:-1] - cells[:, None]).flatten(1, 2))
-        seen = torch.cat([maps.to(context.dtype).permute(0, 2, 3, 1) for maps in (*features, state)], dim=3)
+        seen = _channels_last([maps.to(context.dtype) for maps in (*features, state)])
         del features, neighbours, rivals  # At 1080p, each of these steps holds a tenth of a gigabyte.
-        state = self.encoder(seen.permute(0, 3, 1, 2)) + context
+        state = self.encoder(seen) + context
         del seen
         for block in self.blocks:
             state = state + block(state.relu())
@@ -150,3 +149,8 @@ class FineStage(nn.Module):
 def _candidates(cells: Tensor) -> Tensor:
     """Each cell's own flow, its neighbours', and no motion at all: ``(B, 18, 2, h, w)``."""
     return torch.stack([*matching.shifted(cells, AROUND + FAR), torch.zeros_like(cells)], dim=1)
+
+
+def _channels_last(maps: list[Tensor]) -> Tensor:
+    """Join ``(B, C, h, w)`` maps along C, with one copy."""
+    return torch.cat([one.permute(0, 2, 3, 1) for one in maps], dim=3).permute(0, 3, 1, 2)

@@ -40,6 +40,11 @@ def test_contrast_modulated_noise(ours, variant):
     assert share >= 0.9 and gain > 0.3
 
 
+@pytest.mark.parametrize("stimuli", ["reverse-phi", "missing-fundamental"])
+def test_reversed_motion_is_not_taken_for_fast_motion(ours, stimuli):
+    assert -1.2 < textbook.seen(ours, stimuli, stimuli.replace("-", "_"), 10)[1] < -0.1
+
+
 def test_a_quiet_window_and_still_pictures(ours):
     assert textbook.quiet_window(ours, 10) > 0.8 and textbook.still(ours) < 0.05
 

@@ -11,6 +11,8 @@ from model.network.resampling import from_grid
 WIDTH = 32
 FASTEST = 22
 """Pixels a frame. The V1-MT network has seen nothing faster."""
+SURROUND = 16
+"""In cells of 8 pixels."""
 
 
 class Gate(nn.Module):
@@ -57,12 +59,27 @@ class Gate(nn.Module):
 
 
 def _beyond_reach(half_flow: Tensor, mismatch: Tensor) -> Tensor:
-    """From 0 to 1: how surely the textures match at a speed that V1-MT cannot see, and so has no say in.
+    """From 0 to 1: how surely a place moves at a speed that V1-MT cannot see, and so has no say in.
 
-    Unrelated textures have a mismatch of about 1.
+    Where the textures match, their speed tells. What is hidden, blurred or leaving the frame matches nothing:
+    that counts as fast if it seems so, and some of what lies around it surely is.
     """
     speed = 2 * pool(half_flow.detach().norm(dim=1, keepdim=True), CELL)
-    return ((speed - FASTEST) / 6).clamp(0, 1) * ((0.55 - box_blur(mismatch.detach())) / 0.2).clamp(0, 1)
+    mismatch, fast = box_blur(mismatch.detach()), _ramp(speed, FASTEST, FASTEST + 6)
+    # Unrelated textures have a mismatch of about 1, and here and there one of 0.5.
+    matched, sure = _ramp(mismatch, 0.55, 0.35), _ramp(mismatch, 0.35, 0.25)
+    among_fast = _ramp(_around(sure * fast), 0.02, 0.06)
+    return matched * fast + (1 - matched) * among_fast * _ramp(speed, FASTEST / 2, FASTEST / 2 + 6)
+
+
+def _ramp(values: Tensor, zero: float, one: float) -> Tensor:
+    return ((values - zero) / (one - zero)).clamp(0, 1)
+
+
+def _around(maps: Tensor) -> Tensor:
+    """The mean within ``SURROUND`` cells, the frame's outside counting as zero."""
+    side = 2 * SURROUND + 1
+    return F.avg_pool2d(F.avg_pool2d(F.pad(maps, [SURROUND] * 4), (side, 1), 1), (1, side), 1)
 
 
 def opening(logits: Tensor) -> Tensor:

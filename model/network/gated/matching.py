@@ -15,6 +15,8 @@ COARSE = 2
 """From this level on, the pyramid is blurred more strongly."""
 FAINTEST, MASKING = 2e-4, 0.1
 """Detail is raised to full contrast only if its variance exceeds this, and this share of the next finer level's."""
+CELLS_AT_ONCE = 2**13
+"""Rivals are tried together up to this many cells, since on coarse levels each call costs more than its work."""
 RING = [(down, right) for down, right in product((-1, 0, 1), repeat=2) if down or right]
 """The eight neighbours of a place, as (down, right)."""
 
@@ -109,9 +111,10 @@ def sample(maps: Tensor, places: Tensor, mode: str = "bilinear") -> Tensor:
 
 
 def cost_volume(first: Tensor, warped: Tensor, radius: int, side: int) -> Tensor:
-    """Mean absolute differences over squares of ``side``, at every offset up to ``radius``."""
-    offsets = [(down, right) for down, right in product(range(-radius, radius + 1), repeat=2)]
-    return torch.cat([pool((first - moved).abs_(), side) for moved in shifted(warped, offsets)], dim=1)
+    """Mean absolute differences of ``(B, 1, H, W)`` over squares of ``side``, at every offset up to ``radius``."""
+    height, width = first.shape[-2:]
+    moved = pad(warped, radius)[:, 0].unfold(1, height, 1).unfold(2, width, 1)
+    return torch.cat([pool((first - row).abs_(), side) for row in moved.unbind(1)], dim=1)
 
 
 def relative(costs: Tensor, floor: float) -> list[Tensor]:
@@ -167,11 +170,11 @@ class Pair:
         height, width = rivals.shape[-2:]
         corners = F.pixel_unshuffle(destinations(rivals.new_zeros(1, 2, 2 * height, 2 * width)), 2).view(2, 4, -1)
         own = F.pixel_unshuffle(self.first[1].colour[..., : 2 * height, : 2 * width], 2).view(-1, 3, 4, height * width)
-        costs = [
-            (sample(self.second[1].colour, rival[:, :, None] / 2 + corners) - own).abs_().sum(dim=(1, 2))
-            for rival in rivals.flatten(3).unbind(1)
-        ]
-        return torch.stack(costs, dim=1).unflatten(2, (height, width)) / 12
+        costs = []
+        for some in (rivals.flatten(3).transpose(1, 2) / 2).split(max(1, CELLS_AT_ONCE // (height * width)), dim=2):
+            seen = sample(self.second[1].colour, (some[:, :, :, None] + corners[:, None]).flatten(2, 3))
+            costs.append((seen.unflatten(2, (-1, 4)) - own[:, :, None]).abs_().sum(dim=(1, 3)))
+        return torch.cat(costs, dim=1).unflatten(2, (height, width)) / 12
 
     def unsupported(self, flow: Tensor) -> Tensor:
         """The part of each cell's ``flow`` that runs along the local contours, which no match can confirm."""

@@ -93,7 +93,7 @@ def main(
     compared: Annotated[int, Option(help="How many frames of each clip stock renders.")] = 1,
     size: int = 192,
     quality: list[str] = list(QUALITIES),
-    seed: Annotated[int, Option(help="The qualities were tuned on seeds 0 and 1.")] = 2,
+    seed: Annotated[int, Option(help="The qualities were tuned on seeds 0 to 2.")] = 3,
 ) -> None:
     """Time stock Kubric and each of our qualities on the same scenes."""
     table = silence_blender()

@@ -19,6 +19,10 @@ class Quality:
     """Traces half pixels, a quarter of the samples each, and takes the large denoiser."""
     ground_samples: int = 0
     """For each pixel of the ground and the sky, if they are traced apart from the objects."""
+    enough: float = 0
+    """Cycles' noise threshold, at which it stops tracing a pixel early. Above all, that spares the empty ones."""
+    bounces: int = 8
+    """Kubric has 12. With fewer, knots and piles of glass are a little too dark."""
     reuse: bool = False
     """Counts the rays of the frames before and after too, where they show the same. It needs ``fine``."""
     sunlit: bool = True
@@ -56,7 +60,7 @@ QUALITIES = {
     "sketch": Quality(samples=8, sunlit=False),
     "draft": Quality(samples=8),
     "standard": Quality(samples=48, fine=True),
-    "paper": Quality(samples=160, fine=True, ground_samples=24, reuse=True, sharp_gloss=True),
+    "paper": Quality(samples=128, fine=True, ground_samples=32, enough=0.02, bounces=12, reuse=True, sharp_gloss=True),
 }
 PRESETS = {
     "paper": Preset(
@@ -133,10 +137,12 @@ class SceneSettings(ClipSettings):
     def version(self) -> int:
         """See ``ClipSettings.version``. The first drew long clips faster, and had a rougher noise match.
 
-        The second reused no light, and blurred half pixels along other vectors.
+        The second reused no light, and blurred half pixels along other vectors. The third had fewer bounces.
         """
         preset, quality = PRESETS[self.preset], QUALITIES[self.quality]
-        if quality.reuse or (quality.fine and self.preset == "paper"):
+        if quality.reuse:
+            return 4
+        if quality.fine and self.preset == "paper":
             return 3
         long = not self.speed and (self.frames or 0) > preset.frames[1]
         return max(preset.version, 2 if long or NOISE_MATCHED in self.variants else 1)

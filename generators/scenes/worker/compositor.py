@@ -19,8 +19,6 @@ HALF_PIXEL_FILTER, PIXEL_FILTER = (0.1, 0.4, 0.4, 0.1), (0.047, 0.906, 0.047)
 """Each spreads square samples of its size as far as Cycles' own filter spreads its rays."""
 FINE_SHARE = 0.6
 """Denoising half pixels and whole ones errs in different ways, so a mixture beats both."""
-RAW_SHARE = 0.25
-"""Of light that several frames have pooled. It brings back the detail that the denoiser took for noise."""
 
 
 @dataclass(frozen=True)
@@ -80,8 +78,7 @@ class Compositor:
         """
         light = traced.denoised
         if quality.reuse:
-            light = _spread(light + RAW_SHARE * (traced.light - light), HALF_PIXEL_FILTER)[::2, ::2]
-            traced = traced.halved()
+            light, traced = _spread(light, HALF_PIXEL_FILTER)[::2, ::2], traced.halved()
         elif quality.fine:
             traced = self.denoise(traced.halved(), quality)
             fine, coarse = _spread(light, HALF_PIXEL_FILTER)[::2, ::2], _spread(traced.denoised, PIXEL_FILTER)

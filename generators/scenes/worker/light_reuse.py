@@ -14,10 +14,12 @@ from generators.scenes.worker.compositor import RenderPasses
 
 FRAMES = 5
 """How many share their rays. Cycles' seeds repeat with this period, so what stands still has the same rays always."""
-TOLERANCE = 2.7
+TOLERANCE = 1.8
 """Nothing counts whose squared difference, times its distance in frames, is this many times the noise's variance."""
 PATCH = 1.5
 """The sd of the neighbourhood over which both are judged, in traced pixels."""
+RAW_SHARE, QUIET = 0.35, 0.02
+"""The share of the raw light that is put back, and the noise, on a display's scale of 1, at which half of that is."""
 
 
 def window(frame: int, length: int) -> range:
@@ -28,25 +30,27 @@ def window(frame: int, length: int) -> range:
 
 def pooled(traced: Mapping[int, RenderPasses], frame: int, exposure: float) -> RenderPasses:
     """The passes of ``frame``, with the light of the others in ``traced`` averaged in. ``exposure`` is in stops."""
-
-    def difference(light: np.ndarray) -> np.ndarray:
-        squares = np.square(_tone(light, exposure) - shown).mean(axis=2)
-        return cv2.GaussianBlur(squares, (0, 0), PATCH)
-
     own = traced[frame]
-    shown = _tone(own.denoised, exposure)
-    noise = difference(own.light) + 1e-6
+    noise = _difference(own.light, own.denoised, exposure) + 1e-6
     sums = {name: getattr(own, name).copy() for name in ("light", "denoised")}
     total = np.ones_like(noise)
     for other in sorted(set(traced) - {frame}):
         places = _places(traced, frame, other)
         carried = {name: _sample(getattr(traced[other], name), places) for name in sums}
-        unlike = abs(other - frame) * difference(carried["denoised"]) / (TOLERANCE * noise)
+        unlike = abs(other - frame) * _difference(carried["denoised"], own.denoised, exposure) / (TOLERANCE * noise)
         weight = np.clip(1.2 * (1 - unlike), 0, 1)
         total += weight
         for name, planes in carried.items():
             sums[name] += weight[..., None] * planes.clip(0)
-    return replace(own, **{name: planes / total[..., None] for name, planes in sums.items()})
+    light, denoised = (planes / total[..., None] for planes in sums.values())
+    # Where the pooled rays are quiet, they bring back the detail that the denoiser took for noise.
+    share = RAW_SHARE / (1 + _difference(light, denoised, exposure) / QUIET**2)
+    return replace(own, light=light, denoised=denoised + share[..., None] * (light - denoised))
+
+
+def _difference(light: np.ndarray, other: np.ndarray, exposure: float) -> np.ndarray:
+    """The mean square around each pixel, as a display shows it."""
+    return cv2.GaussianBlur(np.square(_tone(light, exposure) - _tone(other, exposure)).mean(axis=2), (0, 0), PATCH)
 
 
 def _tone(light: np.ndarray, exposure: float) -> np.ndarray:

@@ -4,7 +4,7 @@ Kubric renders two view layers together. With persistent data that corrupts the 
 and pictures are separate passes over a single layer.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -69,8 +69,13 @@ class Passes:
                 mask=planes["IndexOB.X"].astype(np.uint8),
             )
 
-    def pictures(self, quality: Quality, first: int = 0) -> Iterator[np.ndarray]:
-        """``uint8`` RGB frames, in the solids' present materials, from frame ``first`` on."""
+    def pictures(
+        self, quality: Quality, first: int = 0, traced: Callable[[], None] = lambda: None
+    ) -> Iterator[np.ndarray]:
+        """``uint8`` RGB frames, in the solids' present materials, from frame ``first`` on.
+
+        ``traced`` is called once for each, when its rays are in. With reused light, that is some frames ahead.
+        """
         # No half pixel lies on a pixel's centre. These come first, since each change of pass makes Cycles start anew.
         exact_blur = quality.fine and self.compositor.motion_blur > 0
         for frame, planes in enumerate(self._centres(first) if exact_blur else (), first):
@@ -80,12 +85,14 @@ class Passes:
         for frame in self.frames[first:]:
             window = light_reuse.window(frame, len(self.frames)) if quality.reuse else [frame]
             kept = {other: kept[other] for other in window if other in kept}
-            kept |= {other: self._denoised(other, quality) for other in window if other not in kept}
-            traced = (
-                light_reuse.pooled(kept, frame, self.scene.view_settings.exposure) if quality.reuse else kept[frame]
-            )
+            for other in sorted(set(window) - set(kept)):
+                kept[other] = self._denoised(other, quality)
+                if other >= first:
+                    traced()
+            exposure = self.scene.view_settings.exposure
+            passes = light_reuse.pooled(kept, frame, exposure) if quality.reuse else kept[frame]
             centres = dict(np.load(self.scratch / f"{frame}.npz")) if exact_blur else {}
-            yield self.compositor.composite(traced, quality, centres)
+            yield self.compositor.composite(passes, quality, centres)
 
     def _centres(self, first: int) -> Iterator[dict[str, np.ndarray]]:
         """The passes of one unfiltered ray a pixel."""
@@ -99,7 +106,7 @@ class Passes:
         """Make ready to trace pictures."""
         cycles = self.scene.cycles
         self._configure(quality, labels=False)
-        cycles.device, cycles.filter_width, cycles.max_bounces = self.device, 1.5, 8
+        cycles.device, cycles.filter_width, cycles.max_bounces = self.device, 1.5, quality.bounces
         self.layer.material_override = None
         if quality.sunlit:
             arrangement = self.view.arrangement
@@ -122,6 +129,8 @@ class Passes:
     def _configure(self, quality: Quality, labels: bool) -> None:
         cycles = self.scene.cycles
         cycles.samples = quality.samples // quality.parts
+        cycles.use_adaptive_sampling, cycles.adaptive_threshold = quality.enough > 0, quality.enough
+        cycles.adaptive_min_samples = 1
         cycles.pixel_filter_type = "BOX" if quality.fine else "BLACKMAN_HARRIS"
         self.scene.world.cycles.sampling_method = "MANUAL" if quality.sunlit else "NONE"
         self.scene.world.update_tag()  # Or persistent data keeps the label pass's sky, and the sun goes missing.

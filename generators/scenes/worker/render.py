@@ -50,9 +50,9 @@ def render_scene(
         for variant in settings.variants:
             surfaces[variant] = assign_material(arrangement, settings, index, variant)
             advance(-(first := written(variant)))
-            for frame, picture in enumerate(passes.pictures(settings.effort(variant), first), start=first):
+            pictures = passes.pictures(settings.effort(variant), first, traced=partial(advance, 1))
+            for frame, picture in enumerate(pictures, start=first):
                 write(variant, frame, picture)
-                advance(1)
         # Last, since they are quick, and the first picture should tell how long the job will take.
         _write_labels(passes, arrangement.scene, write, written("occlusion"))
     return _record(arrangement, surfaces)

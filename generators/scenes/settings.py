@@ -73,7 +73,7 @@ PRESETS = {
             "sketch": Quality(samples=1, sunlit=False, residue=0.17),
             "draft": Quality(samples=1, residue=0.37),
             "standard": Quality(samples=16, residue=0.29),
-            "paper": Quality(samples=68),
+            "paper": Quality(samples=58),
         },
         metered=True,
         version=2,
@@ -88,7 +88,7 @@ PRESETS = {
             "sketch": Quality(samples=1, sunlit=False, residue=0.36),
             "draft": Quality(samples=1, residue=0.45),
             "standard": Quality(samples=8, residue=0.15),
-            "paper": Quality(samples=27),
+            "paper": Quality(samples=24),
         },
     ),
 }

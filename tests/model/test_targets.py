@@ -6,7 +6,9 @@ import pytest
 import model
 from benchmark.data import store
 from benchmark.lab import textbook
+from benchmark.lab.percepts import read
 from benchmark.scoring import score
+from generators.stimuli.painter import StimulusSettings
 from speed.accuracy import motorcycle
 
 pytestmark = pytest.mark.slow
@@ -43,6 +45,12 @@ def test_contrast_modulated_noise(ours, variant):
 @pytest.mark.parametrize("stimuli", ["reverse-phi", "missing-fundamental"])
 def test_reversed_motion_is_not_taken_for_fast_motion(ours, stimuli):
     assert -1.2 < textbook.seen(ours, stimuli, stimuli.replace("-", "_"), 10)[1] < -0.1
+
+
+def test_a_grating_in_a_slot_is_not_taken_for_fast_motion(ours):
+    settings = StimulusSettings(stimuli="barber-pole", split="test")
+    for trial in map(settings.draw, range(6)):
+        assert abs(read(ours(trial.variants["barber_pole"]()), trial.parameters["probe"], 8)) < 5
 
 
 def test_a_quiet_window_and_still_pictures(ours):

@@ -8,13 +8,10 @@ from torch.nn import functional as F
 
 from model.network.gated import matching
 from model.network.gated.matching import CELL, RING, Level, Pair
-from model.network.gated.search import rematched
 
-STEPS = (1, 3, 4, 5, 5, 5)
+STEPS = (1, 3, 3, 5, 5, 3)
 """How often the step runs on each level, the finest first."""
 TRAINING_STEPS = 2
-SEARCHED_LEVELS = (2, 3)
-"""Out of training, an exhaustive search comes before the last two steps on these."""
 COARSEST_SIDE = 12
 """No level is searched whose shorter side has fewer pixels."""
 FAR = [(3 * down, 3 * right) for down, right in RING]
@@ -91,8 +88,6 @@ class FineStage(nn.Module):
             context, unlike = self._survey(pair)
             count = TRAINING_STEPS if self.training else STEPS[level]
             for step in range(count):
-                if level in SEARCHED_LEVELS and step == count - 2 and not self.training:
-                    flow = rematched(pair, flow)
                 flow, state = self._step(pair, context, unlike, self._carried(flow), state)
                 if self.training or step == count - 1:
                     estimates.append(Estimate(level, flow, state))

@@ -23,7 +23,7 @@ from multiorder import run_folder
 from multiorder.errors import InputError
 
 RECORD = "run.json"
-VERSION = 2
+VERSION = 3
 """Raised whenever the same recipe comes to give other batches."""
 
 

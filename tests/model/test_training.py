@@ -14,9 +14,11 @@ import model
 from generators.dataset import Dataset
 from generators.generate import generate
 from generators.stimuli.painter import StimulusSettings
+from generators.stimuli.training.plain import gratings
 from model.network import factory
 from model.training.data.batches import Batches
-from model.training.data.painted import PAINTED
+from model.training.data.camera import Filmed
+from model.training.data.painted import PAINTED, Painted
 from model.training.data.sample import Request
 from model.training.data.stored import Stored
 from model.training.objectives import objective
@@ -59,6 +61,19 @@ def test_turned_mirrored_and_reversed_samples_keep_true_labels(tmp_path):
         grid = np.indices((40, 40), np.float32)[::-1].transpose(1, 2, 0)
         left = cv2.remap(after, grid + sample.flow, None, cv2.INTER_CUBIC) - now
         assert np.abs(left)[5:-5, 5:-5].mean() < 0.15 * np.abs(after - now).mean()
+
+
+@pytest.mark.parametrize("frames", [2, 16])
+def test_filming_adds_a_motion_and_keeps_true_labels(frames):
+    source, rng = Filmed(Painted(gratings, (0, 0.5))), np.random.default_rng(0)
+    grid, speeds = np.indices((96, 96), np.float32)[::-1].transpose(1, 2, 0), []
+    for _ in range(12):
+        sample = source.draw(rng, Request(96, frames))
+        now, after = sample.frames[frames // 2 - 1 :][:2].astype(np.float32)
+        left = (cv2.remap(after, grid + sample.flow, None, cv2.INTER_CUBIC) - now)[24:-24, 24:-24]
+        assert np.abs(left).mean() < 2.5 + 0.1 * np.abs(after - now).mean()
+        speeds.append(np.abs(sample.flow).max())
+    assert max(speeds) > 20 / frames
 
 
 def test_a_teacher_labels_video_and_a_checkpoint_is_the_start(cli, tmp_path, pan):

@@ -25,7 +25,8 @@ def clutter(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
     side = int(1.4 * extent.max())
     pan = paths.random_velocity(rng, pace * rng.uniform(0, 1.2)) if rng.random() < 0.82 else np.zeros(2)
     strain = _strain(rng, np.linalg.norm(pan) / extent.max())
-    backdrop = _swatch(rng, side, canvas.photos)
+    shutter = rng.uniform(0, 0.6) if rng.random() < 0.3 else 0
+    backdrop = _patchwork(rng, side, canvas.photos, rng.integers(5))
     ground = Layer(_poses(canvas, side // 2, canvas.centre, pan, strain))
     parallax = paths.random_velocity(rng, pace) if rng.random() < 0.5 else pan + paths.random_velocity(rng, 0.1 * pace)
     nearer = []
@@ -37,9 +38,24 @@ def clutter(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
             velocity = paths.random_velocity(rng, pace * rng.uniform(0, 1))
         own = strain * rng.uniform(0, 1) + _strain(rng, pace / extent.max())
         akin = rng.random() < 0.2  # As leaves are to the leaves behind them.
-        texture = textures.photo_patch(rng, len(alpha), backdrop) if akin else _swatch(rng, len(alpha), canvas.photos)
-        nearer.append((Layer(_poses(canvas, len(alpha) // 2, place, velocity, own), alpha), Matte(texture)))
-    return composite("clutter", canvas, ground, backdrop, nearer)
+        if akin:
+            texture = textures.photo_patch(rng, len(alpha), backdrop)
+        else:
+            texture = _patchwork(rng, len(alpha), canvas.photos, rng.choice(3, p=[0.65, 0.25, 0.1]))
+        layer = Layer(_poses(canvas, len(alpha) // 2, place, velocity, own), _smear(alpha, shutter * velocity))
+        nearer.append((layer, Matte(_smear(texture, shutter * velocity))))
+    return composite("clutter", canvas, ground, _smear(backdrop, shutter * pan), nearer)
+
+
+def _smear(picture: np.ndarray, path: np.ndarray) -> np.ndarray:
+    """The blur of a picture that travels ``path`` while the shutter is open."""
+    if (length := float(np.linalg.norm(path))) < 1:
+        return picture
+    half = int(length / 2) + 1
+    kernel = np.zeros((2 * half + 1,) * 2, np.float32)
+    x, y = np.rint(half + np.linspace(-0.5, 0.5, 8 * half)[:, None] * path).astype(int).T
+    np.add.at(kernel, (y, x), 1 / len(x))
+    return cv2.filter2D(picture, -1, kernel)
 
 
 def _log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
@@ -73,6 +89,19 @@ def _outline(rng: np.random.Generator, across: float) -> np.ndarray:
         return alpha
     gaps = textures.smooth_noise(rng, len(alpha), _log_uniform(rng, 3, 16), 1)[..., 0]
     return np.asarray(alpha * np.clip(5 * (gaps + np.float32(rng.uniform(-0.2, 0.8))), 0, 1))
+
+
+def _patchwork(rng: np.random.Generator, side: int, photos: tuple[str, ...], patches: int) -> np.ndarray:
+    """A surface with bands and panels of other textures, as a street has. Their edges are not edges of motion."""
+    surface = _swatch(rng, side, photos)
+    for _ in range(patches):
+        size = _log_uniform(rng, 0.3, 4) * side, _log_uniform(rng, 0.03, 1) * side
+        angle = rng.uniform(0, 180) if rng.random() < 0.7 else 90.0 * rng.integers(2)
+        corners = cv2.boxPoints((tuple(rng.uniform(0.1, 0.9, 2) * side), size, angle))
+        cover = cv2.fillConvexPoly(np.zeros((side, side), np.uint8), corners.astype(np.int32), (255,), cv2.LINE_AA)
+        share = cover.astype(np.float32) / 255
+        surface = cv2.blendLinear(_swatch(rng, side, photos), surface, share, 1 - share)
+    return surface
 
 
 def _swatch(rng: np.random.Generator, side: int, photos: tuple[str, ...]) -> np.ndarray:

@@ -8,7 +8,8 @@ import numpy as np
 
 from generators import textures
 from generators.stimuli.training import Canvas, Stimulus, clutter, layers, lines, optics, plain
-from model.training.data.sample import Request, Sample
+from model.training.data.camera import Filmed
+from model.training.data.sample import Request, Sample, Source
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ def _snowy(rng: np.random.Generator, frames: np.ndarray) -> np.ndarray:
     return np.asarray((frames + np.float32(strength) * snow).clip(0, 255), np.uint8)
 
 
-PAINTED = {
+CLUTTER = Painted(clutter.clutter, (0.25, 14))
+PAINTED: dict[str, Source] = {
     "layers": Painted(layers.layers),
     "matte-layers": Painted(partial(layers.layers, specular=0)),
     "snowy-layers": Painted(partial(layers.layers, specular=0), (0.3, 6), snow=True),
@@ -49,7 +51,8 @@ PAINTED = {
     "spinning-layers": Painted(partial(layers.layers, specular=1, surface=partial(optics.bumpy, slowest=0.2))),
     "glassware": Painted(partial(layers.layers, specular=0.9, surface=optics.any_surface)),
     "sheets": Painted(layers.sheets),
-    "clutter": Painted(clutter.clutter, (0.25, 14)),
+    "clutter": CLUTTER,
+    "filmed-clutter": Filmed(CLUTTER),
     "apertures": Painted(plain.apertures, (0, 6), behind=True),
     "travel": Painted(lines.travel, (0.5, 13)),
     "screens": Painted(lines.screens, (0.7, 3), behind=True),

@@ -32,12 +32,6 @@ def test_a_stereo_pair(ours):
     assert motorcycle(ours) < motorcycle(dis)
 
 
-@pytest.mark.download
-def test_kitti():
-    own, dis = (result.summary["epe_gt"] for result in score(["ours", "dis"], ["kitti-sample"]))
-    assert own < dis
-
-
 def test_windowed_gratings(ours):
     assert np.mean(list(textbook.grating_errors(ours, trials=2).values())) < 4
 

@@ -65,15 +65,14 @@ def _beyond_reach(half_flow: Tensor, mismatch: Tensor) -> Tensor:
     that counts as fast if it seems so, and some of what lies around it surely is.
     """
     speed = 2 * pool(half_flow.detach().norm(dim=1, keepdim=True), CELL)
-    mismatch, fast = box_blur(mismatch.detach()), ramp(speed, FASTEST, FASTEST + 6)
+    mismatch, fast = box_blur(mismatch.detach()), _ramp(speed, FASTEST, FASTEST + 6)
     # Unrelated textures have a mismatch of about 1, and here and there one of 0.5.
-    matched, sure = ramp(mismatch, 0.55, 0.35), ramp(mismatch, 0.35, 0.25)
-    among_fast = ramp(_around(sure * fast), 0.02, 0.06)
-    return matched * fast + (1 - matched) * among_fast * ramp(speed, FASTEST / 2, FASTEST / 2 + 6)
+    matched, sure = _ramp(mismatch, 0.55, 0.35), _ramp(mismatch, 0.35, 0.25)
+    among_fast = _ramp(_around(sure * fast), 0.02, 0.06)
+    return matched * fast + (1 - matched) * among_fast * _ramp(speed, FASTEST / 2, FASTEST / 2 + 6)
 
 
-def ramp(values: Tensor, zero: float, one: float) -> Tensor:
-    """0 at ``zero`` and 1 at ``one``, straight between them and level beyond."""
+def _ramp(values: Tensor, zero: float, one: float) -> Tensor:
     return ((values - zero) / (one - zero)).clamp(0, 1)
 
 

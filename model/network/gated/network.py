@@ -11,7 +11,7 @@ from model.network.architecture import Architecture
 from model.network.channels import UNITS, FirstOrderChannel, FrontEnd
 from model.network.gated import fine
 from model.network.gated.fine import Estimate, FineStage
-from model.network.gated.gate import Gate, opening, ramp
+from model.network.gated.gate import Gate, opening
 from model.network.gated.matching import CELL, Level
 from model.network.history import History
 from model.network.resampling import from_grid, reduction, shrink
@@ -84,7 +84,8 @@ class GatedNetwork(V1MT):
         """Coherent luminance motion silences the higher-order channel, unless it is that of a scene being followed."""
         first_order = self.channels["first-order"]
         assert isinstance(first_order, FirstOrderChannel)
-        share = ramp(first_order.coherence(units["first-order"]).detach(), *DOMINANCE)
+        low, high = DOMINANCE
+        share = ((first_order.coherence(units["first-order"]).detach() - low) / (high - low)).clamp(0, 1)
         if history.followed is not None:
             share = share * ~history.followed[:, None, None, None]
         return [units["first-order"], units["higher-order"] * (1 - share) + RESTING * share]

@@ -26,7 +26,7 @@ def clutter(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
     pan = paths.random_velocity(rng, pace * rng.uniform(0, 1.2)) if rng.random() < 0.82 else np.zeros(2)
     strain = _strain(rng, np.linalg.norm(pan) / extent.max())
     shutter = rng.uniform(0, 0.6) if rng.random() < 0.3 else 0
-    backdrop = _patchwork(rng, side, canvas.photos, rng.integers(5))
+    backdrop = _patchwork(rng, side, canvas.photos, int(rng.integers(5)))
     ground = Layer(_poses(canvas, side // 2, canvas.centre, pan, strain))
     parallax = paths.random_velocity(rng, pace) if rng.random() < 0.5 else pan + paths.random_velocity(rng, 0.1 * pace)
     nearer = []

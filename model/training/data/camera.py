@@ -24,7 +24,7 @@ class Filmed:
     def draw(self, rng: np.random.Generator, request: Request) -> Sample:
         """The frame after the middle stays as it was painted, so the flow to it is known exactly."""
         side, middle = request.side, middle_frame(request.frames)
-        times = np.clip(middle + 1 - np.arange(request.frames), -LONGEST, LONGEST)
+        times = np.clip(middle + 1 - np.arange(request.frames), -LONGEST, LONGEST).tolist()
         field = (_travel if rng.random() < 0.7 else _sway)(rng, side)
         reach = STRONGEST * side * rng.random() ** 1.5 if rng.random() < 0.7 else 0
         bend = (field * reach / (times[0] * np.abs(field).max() + 1e-6)).astype(np.float32)

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -69,7 +70,10 @@ def fit(
     )
     saved = time.monotonic()
     started = saved - progress.seconds
-    with progress_bar("Training", recipe.steps, progress.step) as advance:
+    bar = (
+        progress_bar("Training", recipe.steps, progress.step) if fabric.is_global_zero else nullcontext(lambda _: None)
+    )
+    with bar as advance:
         for step, drawn in zip(steps, loader, strict=True):
             batch: Batch = fabric.to_device(drawn)
             torch.manual_seed(recipe.seed * 2**30 + step)  # For networks with dropout.

@@ -214,7 +214,9 @@ def test_two_devices_train_under_one_slurm_task(start, tmp_path):
     }
     line = "model.train --network mine.py:network --steps 2 --batch 1 --crop 32 --device cpu --devices 2 --out run"
     run = start(line, env=os.environ | slurm)
-    assert run.communicate() and run.returncode == 0 and len(list(tmp_path.glob("*.pid"))) == 2
+    printed = str(run.communicate())
+    assert run.returncode == 0 and len(list(tmp_path.glob("*.pid"))) == 2
+    assert printed.count("Training  50%") == 1
 
 
 def test_workers_change_no_weight_and_need_no_main_guard(tmp_path):

@@ -7,7 +7,7 @@ from generators import textures
 from generators.dataset import Dataset
 from generators.stimuli.painter import FAMILIES, StimulusSettings
 from generators.stimuli.stimulus import Canvas
-from generators.stimuli.training import clutter, lines
+from generators.stimuli.training import clutter, layers, lines
 from multiorder.media.display import Display
 
 SEVEN = ["noise", "blur", "water_wave", "phase_shuffle", "pixel_shuffle", "swirl", "drift_balanced"]
@@ -73,6 +73,20 @@ def test_the_flow_of_lines_warps_one_frame_onto_the_next(family):
         left += np.abs(cv2.remap(after, target, None, cv2.INTER_CUBIC) - now)[seen].sum()
         before += np.abs(after - now)[seen].sum()
     assert left < 0.3 * before
+
+
+def test_a_changing_light_falls_on_the_things_alone():
+    def swings(lit):
+        canvas = Canvas(96, 96, 16, (0, 0), textures.SPLIT_PHOTOS["train"])
+        for seed in range(12):
+            scene = layers.layers(np.random.default_rng(seed), canvas, specular=0, lit=lit)
+            masks, frames = np.stack([scene.mask(t) for t in range(16)]), scene.variants["layers"]()
+            thing, ground = (masks == 1).all(axis=0), ndimage.binary_erosion((masks == 0).all(axis=0), iterations=8)
+            if thing.any() and ground.any():
+                yield [frames[:, part].mean(axis=1).std(axis=0).max() for part in (thing, ground)]
+
+    steady, wavering = (np.median(list(swings(lit)), axis=0) for lit in (0, 1))
+    assert steady.max() < 2 and wavering[1] < 2 and wavering[0] > 15
 
 
 def test_the_benchmarks_photographs_are_in_no_split():

@@ -17,8 +17,12 @@ def layers(
     canvas: Canvas,
     specular: float = 0.7,
     surface: Callable[..., optics.Look] = optics.bumpy,
+    lit: float = 0,
 ) -> Stimulus:
-    """Up to three blobs, of which the share ``specular`` refract or reflect through ``surface``."""
+    """Up to three blobs, of which the share ``specular`` refract or reflect through ``surface``.
+
+    Of the others, the share ``lit`` are in a light that changes.
+    """
     extent = np.array([canvas.width, canvas.height])
     side = int(1.5 * extent.max())
     backdrop = textures.random_texture(rng, side, canvas.photos)
@@ -29,7 +33,10 @@ def layers(
         layer = _blob(rng, canvas, extent)
         assert layer.alpha is not None
         if rng.random() >= specular:
-            blobs.append((layer, optics.Matte(textures.random_texture(rng, len(layer.alpha), canvas.photos))))
+            texture = textures.random_texture(rng, len(layer.alpha), canvas.photos)
+            blobs.append(
+                (layer, optics.lit(rng, layer, texture) if lit and rng.random() < lit else optics.Matte(texture))
+            )
         else:
             mirrored = textures.random_texture(rng, 96, canvas.photos) if rng.random() < 0.2 else None
             blobs.append((layer, surface(rng, layer, mirrored)))

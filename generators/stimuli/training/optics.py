@@ -5,6 +5,7 @@ from functools import partial
 
 import cv2
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from generators import textures
 from generators.stimuli.stimulus import Box, Layer
@@ -20,6 +21,28 @@ class Matte:
     def show(self, layer: Layer, frame: int, box: Box, scene: np.ndarray) -> np.ndarray:
         """The layer's colours in ``box``."""
         return layer.place(self.texture, frame, box)
+
+
+@dataclass(frozen=True)
+class Lit(Matte):
+    """A matte thing under a light that changes, or one that shines itself."""
+
+    lights: np.ndarray
+    """The affine map of its colours in each frame, ``(T, 3, 4)``."""
+
+    def show(self, layer: Layer, frame: int, box: Box, scene: np.ndarray) -> np.ndarray:
+        """The layer's colours in ``box``."""
+        return cv2.transform(super().show(layer, frame, box, scene), self.lights[frame])
+
+
+def lit(rng: np.random.Generator, layer: Layer, texture: np.ndarray) -> Lit:
+    """A light that wavers at random, slowly or within a few frames, and in strength alone or in colour too."""
+    wavering = gaussian_filter1d(rng.normal(0, 1, (len(layer.poses), 4)), rng.uniform(1, 4), axis=0, mode="wrap")
+    light = wavering[:, :1] + rng.uniform(0, 2) * wavering[:, 1:]
+    light = light * rng.uniform(0.1, 0.7) / light.std()
+    glow = rng.random()
+    gains, offsets = (1 - glow) * np.exp(light), glow * 128 * (1 + light)
+    return Lit(texture, np.dstack([gains[..., None] * np.eye(3), offsets]))
 
 
 @dataclass(frozen=True)
@@ -113,7 +136,7 @@ class Translucent:
 
 def cloudy(rng: np.random.Generator, layer: Layer, surroundings: np.ndarray | None = None) -> Translucent:
     """A sheet with irregular patches, from soft to sharp-edged, of a random colour."""
-    field = textures.smooth_noise(rng, 192, np.exp(rng.uniform(np.log(7), np.log(45))), 1)[..., 0]
+    field = textures.smooth_noise(rng, 192, np.exp(rng.uniform(np.log(4), np.log(45))), 1)[..., 0]
     patches = np.clip(rng.uniform(0.3, 0.8) + field * np.exp(rng.uniform(np.log(0.2), np.log(1.5))), 0, 1)
     frost = rng.uniform(0.8, 4) if rng.random() < 0.5 else 0.0
     cloudiness = rng.uniform(0, 0.7) if frost else rng.uniform(0.35, 1)

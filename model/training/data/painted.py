@@ -45,7 +45,7 @@ def _snowy(rng: np.random.Generator, frames: np.ndarray) -> np.ndarray:
 CLUTTER = Painted(clutter.clutter, (0.25, 14))
 PAINTED: dict[str, Source] = {
     "layers": Painted(layers.layers),
-    "matte-layers": Painted(partial(layers.layers, specular=0)),
+    "matte-layers": Painted(partial(layers.layers, specular=0, lit=0.4)),
     "snowy-layers": Painted(partial(layers.layers, specular=0), (0.3, 6), snow=True),
     "panes": Painted(partial(layers.layers, specular=1, surface=optics.flat)),
     "spinning-layers": Painted(partial(layers.layers, specular=1, surface=partial(optics.bumpy, slowest=0.2))),

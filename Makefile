@@ -68,13 +68,14 @@ ours-v1mt: piles
 		--data shapes=0.5 --data gratings=0.4 --data apertures=1 --data $(PILES)=2.5
 
 ours-fine: piles
-	$(TRAIN) --out runs/ours-fine --network fine --steps 9000 --batch 6 --learning-rate 4e-3 --no-curriculum \
-		--data clutter=10 --data apertures=0.7 --data shapes=0.3 --data $(PILES)=1.5
+	$(TRAIN) --out runs/ours-fine --network fine --steps 8500 --batch 6 --learning-rate 4e-3 --no-curriculum \
+		--data filmed-clutter=10 --data apertures=0.7 --data shapes=0.3 --data $(PILES)=2.5
 
 ours-gate: ours-v1mt ours-fine
 	$(TRAIN) --out runs/ours --start runs/ours-v1mt/weights.safetensors --start runs/ours-fine/weights.safetensors \
-		--freeze fine --steps 1500 --crop 160 --learning-rate 1.5e-3 --cue-conflict 0 --seed 1 --data glassware=10 \
-		--data sheets=3.5 --data matte-layers=3.5 --data clutter=2 --data apertures=0.7 --data shapes=0.3 --data $(PILES)=2
+		--freeze fine --steps 2000 --crop 224 --no-curriculum --learning-rate 1.2e-3 --cue-conflict 0 --seed 1 \
+		--data glassware=8 --data sheets=5 --data matte-layers=3.5 --data filmed-clutter=9 --data apertures=3 \
+		--data shapes=0.3 --data $(PILES)=4
 
 TUMBLERS := runs/kubric/train
 

@@ -19,7 +19,9 @@ MAIN = ("second-order", "human-likeness")
 FEW = (*MAIN, "kitti-sample")
 OFFLINE = (*FEW, "second-order-hard")
 ALL_OFFLINE = (*OFFLINE, "second-order-novel", "second-order-novel-moving")
-OURS = "Painted layers (matte, glass, metal and cloudy sheets), shapes, gratings, and non-diffuse Kubric scenes"
+OURS = (
+    "Painted layers (matte, glass, metal and cloudy sheets), clutter, shapes, gratings, and non-diffuse Kubric scenes"
+)
 ARM_SCENES = 80
 """As in ``make arms``."""
 BASELINES = {

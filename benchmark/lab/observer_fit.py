@@ -9,7 +9,7 @@ from scipy.optimize import differential_evolution
 from benchmark.likeness.experiment import likeness
 from benchmark.suites.likeness import EXPERIMENTS, FITTING, human_likeness, resampled_people
 from model.inference.flow_model import FlowModel, as_array
-from model.inference.observer import Mechanisms, Signals, signals
+from model.inference.observer import Mechanisms, Signals, see
 from multiorder.command import progress_bar
 
 BOUNDS = {"centre": (0.25, 4), "semi_saturation": (1e-4, 0.3), "surround": (0.5, 8), "suppressing": (1e-4, 1)}
@@ -32,8 +32,8 @@ def record(inner: FlowModel) -> dict[str, Recording]:
             rows = []
             for clip in (clip for clip in suite.clips if clip[0] == name):
                 clips = torch.from_numpy(suite.frames(clip)).permute(0, 3, 1, 2)[None].to(inner.device) / 255
-                flow = inner.flow(clips)
-                rows.append((suite.measure(clip, as_array(flow))[0], *signals(clips, flow)))
+                flow, seen = see(inner, clips)
+                rows.append((suite.measure(clip, as_array(flow))[0], *seen))
                 advance(1)
             read_outs, *maps = zip(*rows, strict=True)
             recordings[name] = Recording(np.array(read_outs), Signals(*(torch.cat(one).cpu() for one in maps)))

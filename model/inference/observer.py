@@ -13,7 +13,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from model.inference.flow_model import FlowModel
+from model.inference.v1mt_model import GatedModel
 from model.network.channels import luminance
+from model.network.gated.matching import destinations, sample
 from multiorder.media.display import Display
 
 NUMBERS = Path(__file__).parents[1] / "weights" / "observer.json"
@@ -23,6 +25,8 @@ ADAPTING = 4
 """One degree, in cells: the sd of the field that sets the mean luminance, and within which flicker masks."""
 SLOWEST = 0.1
 """Pixels a frame. Slower flow has no sure direction."""
+ROUNDING = 1 / 255
+"""Half a grey level of 8 bits, as a contrast. So slight a change is no flicker."""
 
 
 class Signals(NamedTuple):
@@ -33,7 +37,7 @@ class Signals(NamedTuple):
     change: Tensor
     """Its temporal contrast: the mean change from one frame to the next, ``(B, 1, h, w)``."""
     motion: Tensor
-    """As much of that change as its flow would cause."""
+    """The part of that change which its flow accounts for."""
     flicker: Tensor
     """The rest, where it lasts: the median over the frames."""
     flow: Tensor
@@ -78,18 +82,31 @@ class Mechanisms:
         return unmasked * evidence / (evidence + self.semi_saturation) / (1 + (onset / self.suppressing) ** 2)
 
 
-def signals(clips: Tensor, flow: Tensor) -> Signals:
-    """Of ``(B, T, 3, H, W)`` and its flow. Contrast is 1 where mid grey becomes white."""
+def see(inner: FlowModel, clips: Tensor) -> tuple[Tensor, Signals]:
+    """A model's flow for windows ``(B, T, 3, H, W)``, and what the mechanisms get."""
+    if not isinstance(inner, GatedModel):
+        flow = inner.flow(clips)
+        return flow, signals(clips, flow)
+    blend = inner.blend(clips)
+    kept, matched = (_cells(part.norm(dim=1, keepdim=True)) for part in blend.parts)
+    return blend.flow, signals(clips, blend.flow, kept / (kept + matched + 1e-6))
+
+
+def signals(clips: Tensor, flow: Tensor, higher_order: Tensor | float = 0) -> Signals:
+    """Of ``(B, T, 3, H, W)`` and its flow. Contrast is 1 where mid grey becomes white.
+
+    Flicker is the change that remains when the flow is followed. It is what carries higher-order motion, so it counts
+    as motion for the share of each cell's flow that is ``higher_order``.
+    """
     grey = luminance(clips)[:, :, 0]
     cells = _cells(grey)
     around = _pooled(cells, ADAPTING) / _pooled(torch.ones_like(cells[:1, :1]), ADAPTING)
     contrast = 2 * (grey - _enlarged(around, grey)).abs()
-    down, right = torch.gradient(grey, dim=(2, 3))
-    changes, caused = _cells(2 * grey.diff(dim=1).abs()), _cells(2 * (right * flow[:, :1] + down * flow[:, 1:]).abs())
-    change = changes.mean(dim=1, keepdim=True)
-    motion = torch.minimum(change, caused.mean(dim=1, keepdim=True))
-    flicker = (changes - (caused[:, 1:] + caused[:, :-1]) / 2).relu().median(dim=1, keepdim=True).values
-    return Signals(_cells(contrast), change, motion, flicker, _cells(flow))
+    changes = _cells(2 * grey.diff(dim=1).abs())
+    remaining = _cells(2 * (sample(grey[:, 1:], destinations(flow)) - grey[:, :-1]).abs())
+    flickers = (1 - higher_order) * torch.minimum((remaining - ROUNDING).relu(), changes)
+    change, motion = changes.mean(dim=1, keepdim=True), (changes - flickers).mean(dim=1, keepdim=True)
+    return Signals(_cells(contrast), change, motion, flickers.median(dim=1, keepdim=True).values, _cells(flow))
 
 
 def _cells(maps: Tensor) -> Tensor:
@@ -125,5 +142,5 @@ class Observer(FlowModel):
     def flow(self, clips: Tensor) -> Tensor:
         """See ``FlowModel.flow``."""
         clips = self._middle(clips)
-        flow = self.inner.flow(clips)
-        return flow * _enlarged(self.mechanisms.gain(signals(clips, flow)), flow)
+        flow, seen = see(self.inner, clips)
+        return flow * _enlarged(self.mechanisms.gain(seen), flow)

@@ -68,7 +68,7 @@ class V1MTModel(FlowModel):
     def flow(self, clips: Tensor) -> Tensor:
         """See ``FlowModel.flow``."""
         response = self.network.respond(shrink(self._middle(clips)))
-        return self._decode(response.states[self.stage], clips.shape[-2:])
+        return self._decode(response, self.stage, clips.shape[-2:])
 
     def activity(self, clips: Tensor) -> Activity:
         """Record every stage's response to a batch of clips, with gradients to the clips.
@@ -110,16 +110,16 @@ class V1MTModel(FlowModel):
     @torch.inference_mode()
     def _fields(self, frames: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
         for moment in self.moments(frames):
-            yield as_array(self._decode(moment.response.states[self.stage], moment.size))
+            yield as_array(self._decode(moment.response, self.stage, moment.size))
 
-    def _decode(self, state: Tensor, size: tuple[int, ...]) -> Tensor:
-        return from_grid(reduction(size) * self.network.decode(state), STRIDE * reduction(size), size)
+    def _decode(self, response: Response, stage: int, size: tuple[int, ...]) -> Tensor:
+        return from_grid(reduction(size) * self.network.answer(response, stage), STRIDE * reduction(size), size)
 
     def _activity(self, response: Response, size: tuple[int, ...]) -> Activity:
         stages = {f"mt{number}" if number else "v1": state for number, state in enumerate(response.states)}
         return Activity(
             units=response.units | {name: firing_rates(state) for name, state in stages.items()},
-            flows={name: self._decode(state, size) for name, state in stages.items()},
+            flows={name: self._decode(response, number, size) for number, name in enumerate(stages)},
             nodes={name: self.network.recurrent.graph.embed(state) for name, state in stages.items()},
         )
 
@@ -131,7 +131,11 @@ class GatedModel(V1MTModel):
 
     def flow(self, clips: Tensor) -> Tensor:
         """See ``FlowModel.flow``."""
-        return self.network.blend_clip(self._middle(clips))[1].flow
+        return self.blend(clips).flow
+
+    def blend(self, clips: Tensor) -> Blend:
+        """Both flows and the gate between them, for clips as ``flow`` takes them."""
+        return self.network.blend_clip(self._middle(clips))[1]
 
     def activity(self, clips: Tensor) -> Activity:
         """See ``V1MTModel.activity``."""

@@ -59,13 +59,12 @@ class FirstOrderChannel(nn.Module):
             activity: Tensor = self.energy(grey[:, -delay - 6 : -delay], history)
         return activity
 
-    def coherence(self, units: Tensor) -> Tensor:
-        """How far the ``units`` around each node agree on a direction: about 0.03 for noise, 0.3 for a pan."""
+    def opponent(self, units: Tensor) -> Tensor:
+        """The net direction of the ``units``' energy, ``(B, 2, h, w)``. Its length is about 0.3 for a pan."""
         banks = (bank for bank in self.energy.levels if isinstance(bank, MotionEnergy))
-        headings = F.normalize(torch.cat([bank.preferred_velocity() for bank in banks]), dim=1)
+        headings = F.normalize(torch.cat([bank.preferred_velocity() for bank in banks]), dim=1).detach()
         with torch.autocast(units.device.type, enabled=False):
-            opponent = torch.einsum("buhw,uc->bchw", units.square(), headings) / UNITS
-        return torch.as_tensor(F.avg_pool2d(opponent, 5, 1, 2, count_include_pad=False).norm(dim=1, keepdim=True))
+            return torch.einsum("buhw,uc->bchw", units.square(), headings) / UNITS
 
 
 def luminance(clip: Tensor) -> Tensor:

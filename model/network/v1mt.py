@@ -26,6 +26,8 @@ class Response:
     """Those of all channels, less their resting level."""
     states: list[Tensor]
     """After Stage I, and after each iteration of Stage II."""
+    followed: Tensor | None
+    """For each clip, whether pursuit followed its scene."""
 
 
 class V1MT(nn.Module):
@@ -68,23 +70,21 @@ class V1MT(nn.Module):
             own = units["higher-order"]
             units["higher-order"] = torch.where(cue_conflict[:, None, None, None], _decoy(own.detach()), own)
         # Learning is faster about zero.
-        centred = (torch.cat(self.balance(units, history), dim=1) - RESTING).contiguous(
-            memory_format=torch.channels_last
-        )
+        centred = (torch.cat(list(units.values()), dim=1) - RESTING).contiguous(memory_format=torch.channels_last)
         start, *drives = self.fusion(centred).chunk(3, dim=1)
         states = [torch.tanh(start)]
         for _ in range(self.architecture.iterations):
             states.append(self.recurrent(states[-1], drives))
-        return Response(units, centred, states)
-
-    def balance(self, units: dict[str, Tensor], history: History) -> list[Tensor]:
-        """What each channel passes on to the fusion."""
-        return list(units.values())
+        return Response(units, centred, states, history.followed)
 
     def decode(self, state: Tensor) -> Tensor:
         """The flow on the grid that a state stands for, in the pixels of the clip that the network saw."""
         flow: Tensor = self.decoder(firing_rates(state))
         return flow
+
+    def answer(self, response: Response, stage: int = -1) -> Tensor:
+        """The flow on the grid that the network reports at one stage."""
+        return self.decode(response.states[stage])
 
     def stage_flows(self, response: Response) -> list[Tensor]:
         """``decode`` for every state."""

@@ -7,10 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from model.network.gated.fine import TRAINING_STEPS
-
-DISCOUNT = 0.6
-"""Each stage, and each level of a pyramid, counts this much of the next."""
+DISCOUNT, LEVEL_DISCOUNT = 0.6, 0.7
+"""Each stage or step, and each level of a pyramid, counts this much of the next."""
 
 
 def _errors(predicted: Tensor, flow: Tensor) -> Tensor:
@@ -39,14 +37,14 @@ def pyramid_loss(estimates: Sequence[Tensor], flow: Tensor, weights: Tensor) -> 
 
     It grows more slowly than the endpoint error, so that pixels which cannot be matched do not drown the rest.
     """
-    total = flow.new_zeros(())
-    for age, estimate in enumerate(reversed(estimates)):
-        level, earlier = divmod(age, TRAINING_STEPS)
-        if level and not earlier:
+    total, level, earlier = flow.new_zeros(()), 0, 0
+    for estimate in reversed(estimates):
+        if estimate.shape[-1] < flow.shape[-1]:
             flow, weights = F.avg_pool2d(flow * weights, 2), F.avg_pool2d(weights, 2)
-            flow = flow / (2 * weights.clamp(min=1e-6))
+            flow, level, earlier = flow / (2 * weights.clamp(min=1e-6)), level + 1, 0
         errors = _errors(estimate[..., : flow.shape[-2], : flow.shape[-1]], flow)
-        total = total + DISCOUNT ** (level + earlier) * _mean((errors + 0.1) ** 0.65, weights)
+        total = total + LEVEL_DISCOUNT**level * DISCOUNT**earlier * _mean((errors + 0.1) ** 0.65, weights)
+        earlier += 1
     return total
 
 

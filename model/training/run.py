@@ -23,7 +23,7 @@ from multiorder import run_folder
 from multiorder.errors import InputError
 
 RECORD = "run.json"
-VERSION = 4
+VERSION = 5
 """Raised whenever the same recipe comes to give other batches."""
 
 

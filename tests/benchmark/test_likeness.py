@@ -6,10 +6,12 @@ import torch
 
 import model
 from benchmark.adapters.classical import CLASSICAL
+from benchmark.lab.percepts import read
 from benchmark.likeness import contrast_speed
 from benchmark.scoring import score
 from benchmark.suites import open_suite
 from benchmark.suites.likeness import EVERYONE, EXPERIMENTS, resampled_people
+from generators.stimuli.painter import StimulusSettings
 from model.inference.observer import Mechanisms, signals
 
 PUBLISHED = {
@@ -85,6 +87,13 @@ def test_flicker_slows_a_lone_patch_more_than_one_in_company():
     row = range(0, 385, 96)
     assert 2 * gain(drift + flicker, [192]) < gain(drift + flicker, row) < gain(drift, row)
     assert gain(drift, row) == pytest.approx(gain(drift, [192]), abs=0.02)
+
+
+def test_the_flicker_that_carries_second_order_motion_does_not_mask_it():
+    trial = StimulusSettings(stimuli="contrast-modulated", split="test").draw(0)
+    frames, probe = trial.variants["dynamic"](), trial.parameters["probe"]
+    seen, measured = (abs(read(model.load(name)(frames), probe, 16)) for name in ("observer", "ours"))
+    assert seen > 0.7 * measured > 1
 
 
 @pytest.mark.slow

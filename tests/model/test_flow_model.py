@@ -31,6 +31,19 @@ def test_large_motion_is_found_from_two_frames(ours, pan, u, v):
     assert np.linalg.norm(flow - (u, v), axis=2).mean() < 1
 
 
+@pytest.mark.parametrize(
+    ("u", "v", "side"),
+    [(-20, 20, 48), (0, -32, 48), pytest.param(36, 10, 64, marks=pytest.mark.xfail(reason="a stated limit"))],
+)
+def test_a_small_fast_thing_is_found_on_a_still_ground(ours, u, v, side):
+    frames = np.stack([skimage.data.astronaut()[:320, :320]] * 2)
+    for t, frame in enumerate(frames):
+        frame[120 + t * v :, 120 + t * u :][:side, :side] = skimage.data.immunohistochemistry()[100:, 100:][
+            :side, :side
+        ]
+    assert np.linalg.norm(ours(frames)[128 : 112 + side, 128 : 112 + side] - (u, v), axis=2).mean() < 1
+
+
 def test_what_leaves_the_frame_in_a_fast_pan_keeps_its_speed(ours):
     strip = np.tile(skimage.data.coffee()[:256], (1, 3, 1))
     flow = ours(np.stack([strip[:, 700 - 40 * t :][:, :320] for t in range(16)]))
@@ -56,6 +69,12 @@ def test_the_frames_size_makes_no_jump(name):
         return model.load(name)(0.5 + 0.4 * np.sin(2 * np.pi * (x - t) / 6))[60:100, 60:100, 0].mean()
 
     assert gain(158) == pytest.approx(gain(160), abs=0.05)
+
+
+@pytest.mark.parametrize("side", [126, 190, 222])
+def test_a_fine_grating_leaves_no_alias_on_the_coarse_levels(ours, side):
+    t, _, x = np.indices((16, side, side))
+    assert ours(0.5 + 0.4 * np.sin(2 * np.pi * (x - t) / 6))[60:100, 60:100, 0].mean() == pytest.approx(1, abs=0.05)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from scipy import ndimage
 from model.network import factory, integration
 from model.network.architecture import ARCHITECTURES
 from model.network.channels import FrontEnd
+from model.network.gated.dominance import dominated
 from model.network.gated.pursuit import unexplained_change
 from model.network.history import History
 from model.network.motion_energy import MotionEnergy
@@ -74,6 +75,7 @@ def test_pursuit_leaves_only_the_change_that_a_pan_does_not_explain(u, v, pan):
     assert followed.item() and change[..., 40:50, 60:70].mean().item() == pytest.approx(0.3, abs=0.02)
     assert change[..., :35, :].abs().mean() < 0.1 * (after - before).abs().mean()
     assert not unexplained_change(before, 1 - after)[1].item()
+    assert not unexplained_change(before, 1 - before)[1].item()
 
 
 @torch.no_grad()
@@ -83,3 +85,25 @@ def test_a_large_window_gives_the_same_features_in_parts(monkeypatch):
     whole = front(clip, History())
     monkeypatch.setattr("model.network.channels.MOST_PIXELS", 0)
     assert torch.allclose(front(clip, History()), whole, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("flow", "energy", "expected"),
+    [
+        ((-3, 1), 0.2, (3, -1)),
+        ((-3, 1), 0.02, (-3, 1)),
+        ((-2, 3), 0.2, (-2, 3)),
+        ((3, 0), 0.2, (3, 0)),
+        ((0, 0), 0, (0, 0)),
+    ],
+)
+def test_only_a_flow_straight_against_coherent_energy_is_turned(flow, energy, expected):
+    flow, rightward = (torch.tensor(one).float()[None, :, None, None].expand(1, 2, 4, 5) for one in (flow, (energy, 0)))
+    assert dominated(flow, rightward)[0, :, 2, 2].tolist() == pytest.approx(expected)
+
+
+def test_a_lone_thing_on_a_blank_ground_is_not_followed(pan):
+    frames = torch.full((2, 3, 128, 128), 0.5)
+    frames[..., 40:88, 40:88] = torch.from_numpy(pan(2, 0, height=48, width=48)[:2]).permute(0, 3, 1, 2) / 255
+    change, followed = unexplained_change(frames[:1], frames[1:])
+    assert not followed.item() and torch.equal(change, frames[1:] - frames[:1])

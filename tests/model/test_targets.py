@@ -1,5 +1,7 @@
 """What the model card claims of ours."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 
@@ -13,6 +15,7 @@ from speed.accuracy import motorcycle
 
 pytestmark = pytest.mark.slow
 MIDDLEBURY = store.folder().absolute() / "middlebury"
+AUTHORS_CLIP = store.folder().absolute() / store.AUTHORS / "demo/test-stimuli/first-order/mario_reversephi"
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +35,12 @@ def test_a_stereo_pair(ours):
     assert motorcycle(ours) < motorcycle(dis)
 
 
+@pytest.mark.download
+def test_kitti():
+    own, dis = (result.summary["epe_gt"] for result in score(["ours", "dis"], ["kitti-sample"]))
+    assert own < dis
+
+
 def test_windowed_gratings(ours):
     assert np.mean(list(textbook.grating_errors(ours, trials=2).values())) < 4
 
@@ -45,6 +54,31 @@ def test_contrast_modulated_noise(ours, variant):
 @pytest.mark.parametrize("stimuli", ["reverse-phi", "missing-fundamental"])
 def test_reversed_motion_is_not_taken_for_fast_motion(ours, stimuli):
     assert -1.2 < textbook.seen(ours, stimuli, stimuli.replace("-", "_"), 10)[1] < -0.1
+
+
+@pytest.mark.parametrize(("size", "step"), [(16, 6), (12, 9), (8, 3), (5, 4)])
+def test_reverse_phi_is_reversed_in_every_trial(ours, size, step):
+    settings = StimulusSettings(stimuli="reverse-phi", split="test", speed=(step, step), parameters={"size": size})
+    for trial in map(settings.draw, range(3)):
+        seen = read(ours(trial.variants["reverse_phi"]()), trial.parameters["probe"], 16)
+        assert abs(seen / complex(*trial.parameters["velocity"]) + 1) < 0.7
+
+
+@pytest.fixture(scope="module")
+def bottom_row(ours):
+    """Its u and v over one cycle of the colours of the authors' reverse-phi clip."""
+    if not AUTHORS_CLIP.exists():
+        pytest.skip("needs the authors' repository in MULTIORDER_DATA")
+    return np.array([flow[385:465, 90:620].mean(axis=(0, 1)) for flow in islice(ours.stream(AUTHORS_CLIP), 7, 17)]).T
+
+
+def test_the_authors_bottom_row_goes_left_over_a_cycle(bottom_row):
+    u, v = bottom_row.mean(axis=1)
+    assert abs(v) < -u
+
+
+def test_the_authors_bottom_row_goes_left_in_every_field(bottom_row):
+    assert bottom_row[0].max() < 0
 
 
 def test_a_grating_in_a_slot_is_not_taken_for_fast_motion(ours):

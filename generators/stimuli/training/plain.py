@@ -5,6 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from generators import textures
 from generators.stimuli import outlines, paths
 from generators.stimuli.stimulus import Canvas, Layer, Stimulus
 from generators.stimuli.training.layers import composite
@@ -46,10 +47,21 @@ def gratings(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
     return Stimulus(canvas, (background,), {"gratings": paint}, {"wavelength": wavelength, "contrast": contrast})
 
 
+def _view(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
+    """A texture, sharp or smeared, as through a train's window or a microscope: up to twice as fast as a grating."""
+    side = 2 * max(canvas.width, canvas.height)
+    across, down = np.exp(rng.uniform(np.log(0.3), np.log(12), 2)).tolist()
+    texture = cv2.GaussianBlur(textures.random_texture(rng, side, canvas.photos), (0, 0), across, sigmaY=down)
+    velocity = paths.random_velocity(rng, 2 * rng.uniform(*canvas.speed))
+    ground = Layer(paths.poses(canvas, side // 2, canvas.centre + paths.markov_path(rng, canvas, velocity, 0)))
+    return composite("view", canvas, ground, texture)
+
+
 def apertures(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
-    """A grating behind a still, plain wall that has a roundish hole, hard-edged or soft."""
+    """A grating or a drifting view behind a still, plain wall that has a roundish hole, hard-edged or soft."""
     slow = replace(canvas, speed=(canvas.speed[0], canvas.speed[1] * rng.uniform(0.2, 1)))
-    grating, extent = gratings(rng, slow), np.array([canvas.width, canvas.height])
+    behind = gratings(rng, slow) if rng.random() < 0.35 else _view(rng, canvas)
+    extent = np.array([canvas.width, canvas.height])
     across = rng.uniform(0.25, 1) * extent.min()
     feather = 0.6 if rng.random() < 0.4 else rng.uniform(0.02, 0.2) * across
     hole = outlines.blob(rng, across, feather, lumpiness=0.04)
@@ -59,10 +71,12 @@ def apertures(rng: np.random.Generator, canvas: Canvas) -> Stimulus:
     open_share = placed.place(hole, 0, whole, cv2.BORDER_CONSTANT)
     wall = np.full((canvas.height, canvas.width, 3), 128 if rng.random() < 0.7 else rng.integers(256), np.uint8)
 
+    (paint_behind,) = behind.variants.values()
+
     def paint() -> np.ndarray:
-        frames = grating.variants["gratings"]()
+        frames = paint_behind()
         return np.stack([cv2.blendLinear(frame, wall, open_share, 1 - open_share) for frame in frames])
 
-    # The grating is the label for as far as it shows at all.
+    # What lies behind is the label for as far as it shows at all.
     opaque = Layer(still, (open_share < 0.05).astype(np.float32))
-    return Stimulus(canvas, (*grating.layers, opaque), {"apertures": paint}, grating.parameters)
+    return Stimulus(canvas, (*behind.layers, opaque), {"apertures": paint}, behind.parameters)

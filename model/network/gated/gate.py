@@ -11,6 +11,8 @@ from model.network.resampling import from_grid
 WIDTH = 32
 FASTEST = 22
 """Pixels a frame. The V1-MT network has seen nothing faster."""
+SURE = 6.0
+"""The log odds of a rule that overrides the learned gate."""
 SURROUND = 16
 """In cells of 8 pixels."""
 
@@ -49,13 +51,17 @@ class Gate(nn.Module):
                     evidence.append((mismatch / floor + 1).log() - 1)
                     mismatches.append(mismatch)
             veto = _beyond_reach(half.flow, mismatches[2])
+            # Between frames that are each other's negative, either stripes have moved by about half
+            # a cycle and the fine flow explains them, or contrast has inverted and its matches are by chance.
+            opposed = ramp(_correlation(first.colour, second.colour), -0.05, -0.15)
+            explained = ramp(_correlation(first.colour, sample(second.colour, places.detach())), 0.55, 0.7)
         detail = F.adaptive_avg_pool2d(finest.state.relu(), cells)
         state = self.encoder(torch.cat([detail, half.state.relu(), *(e.to(detail.dtype) for e in evidence)], dim=1))
         state = state + from_grid(self.cortex(cortex), spacing / (2 * CELL), cells)
         for block in self.blocks:
             state = state + block(state.relu())
         logits: Tensor = self.readout(state.relu())
-        return torch.lerp(logits.float(), veto.new_tensor(-6.0), veto)
+        return logits.float().lerp(veto.new_tensor(-SURE), veto).lerp(SURE * (1 - 2 * explained), opposed)
 
 
 def _beyond_reach(half_flow: Tensor, mismatch: Tensor) -> Tensor:
@@ -65,14 +71,24 @@ def _beyond_reach(half_flow: Tensor, mismatch: Tensor) -> Tensor:
     that counts as fast if it seems so, and some of what lies around it surely is.
     """
     speed = 2 * pool(half_flow.detach().norm(dim=1, keepdim=True), CELL)
-    mismatch, fast = box_blur(mismatch.detach()), _ramp(speed, FASTEST, FASTEST + 6)
+    mismatch, fast = box_blur(mismatch.detach()), ramp(speed, FASTEST, FASTEST + 6)
     # Unrelated textures have a mismatch of about 1, and here and there one of 0.5.
-    matched, sure = _ramp(mismatch, 0.55, 0.35), _ramp(mismatch, 0.35, 0.25)
-    among_fast = _ramp(_around(sure * fast), 0.02, 0.06)
-    return matched * fast + (1 - matched) * among_fast * _ramp(speed, FASTEST / 2, FASTEST / 2 + 6)
+    matched, sure = ramp(mismatch, 0.55, 0.35), ramp(mismatch, 0.35, 0.25)
+    among_fast = ramp(_around(sure * fast), 0.02, 0.06)
+    return matched * fast + (1 - matched) * among_fast * ramp(speed, FASTEST / 2, FASTEST / 2 + 6)
 
 
-def _ramp(values: Tensor, zero: float, one: float) -> Tensor:
+def _correlation(first: Tensor, second: Tensor) -> Tensor:
+    """Of two frames' brightness, around each cell."""
+    one, other = first.mean(dim=1, keepdim=True), second.mean(dim=1, keepdim=True)
+    moments = torch.cat([one, other, one * other, (one**2 + other**2) / 2, torch.ones_like(one)], dim=1)
+    sums = _around(pool(moments, CELL))
+    one, other, product, square = (sums[:, :4] / sums[:, 4:]).split(1, dim=1)
+    return (product - one * other) / (square - (one**2 + other**2) / 2 + 1e-6)
+
+
+def ramp(values: Tensor, zero: float, one: float) -> Tensor:
+    """0 at ``zero`` and 1 at ``one``, straight between them and level beyond."""
     return ((values - zero) / (one - zero)).clamp(0, 1)
 
 

@@ -13,7 +13,7 @@ from torch.nn import functional as F
 CELL = 4
 COARSE = 2
 """From this level on, the pyramid is blurred more strongly."""
-FAINTEST, MASKING = 2e-4, 0.1
+FAINTEST, MASKING = 2e-4, 0.4
 """Detail is raised to full contrast only if its variance exceeds this, and this share of the next finer level's."""
 CELLS_AT_ONCE = 2**13
 """Rivals are tried together up to this many cells, since on coarse levels each call costs more than its work."""
@@ -126,8 +126,9 @@ def relative(costs: Tensor, floor: float) -> list[Tensor]:
 class Pair:
     """Two frames at one level, with the two coarser levels that widen its search."""
 
-    FEATURES = (9 + 1) + 2 * (25 + 1) + (10 + 1) + 4 + CELL**2 + 1
-    """Three cost volumes and the rivals' costs, each with its level; two steps; the residual; the frame's edge."""
+    RIVALS = 11
+    FEATURES = (9 + 1) + 2 * (25 + 1) + 2 * (RIVALS + 1) + 4 + CELL**2 + 1
+    """Three cost volumes and the rivals' two costs, each with its level; two steps; the residual; the frame's edge."""
 
     def __init__(self, first: list[Level], second: list[Level]) -> None:
         self.first, self.second = first, second
@@ -141,9 +142,14 @@ class Pair:
         self.oriented = torch.cat([xx, yy, xy], dim=1) / (xx + yy + 1e-5)
         """The same over 25 cells, with a trace of 1."""
         self.isotropy = ((xx * yy - xy * xy).clamp(min=0) / (xx + yy + 1e-5).square() + 1e-3).log() / 2 + 1
+        height, width = moments.shape[-2:]
+        own, self.other = (torch.cat([frame[1].colour, frame[1].texture], dim=1) for frame in (first, second))
+        self.own = F.pixel_unshuffle(own[..., : 2 * height, : 2 * width], 2).view(len(own), 4, 1, 4, -1)
+        """The colour and texture of each cell's four pixels at half size."""
+        self.corners = F.pixel_unshuffle(destinations(own.new_zeros(1, 2, 2 * height, 2 * width)), 2).view(2, 1, 4, -1)
 
     def evidence(self, flow: Tensor, rivals: Tensor) -> tuple[list[Tensor], Tensor, Tensor]:
-        """Compare the frames under each pixel's ``flow``, and under each cell's ``rivals`` ``(B, 10, 2, h, w)``.
+        """Compare the frames under each pixel's ``flow``, and under each cell's ``rivals`` ``(B, RIVALS, 2, h, w)``.
 
         Returns ``FEATURES`` maps for each cell, two Lucas-Kanade steps ``(B, 2, 2, h, w)``, and the mismatch.
         """
@@ -157,24 +163,26 @@ class Pair:
             coarse = self.first[octave].texture[..., : flow.shape[-2], : flow.shape[-1]]
             moved = sample(self.second[octave].texture, destinations(flow))
             features += relative(cost_volume(coarse, moved, 2, CELL >> octave), 0.05)
-        colour_costs = self._colour_costs(rivals)
+        colour_costs, texture_costs = self._rival_costs(rivals)
         steps = self._lucas_kanade(residual)
         centres = places[..., CELL // 2 :: CELL, CELL // 2 :: CELL]
         extent = places.new_tensor(places.shape[:1:-1])[:, None, None]
         outside = torch.maximum(-centres, centres - extent).amax(dim=1, keepdim=True).add(2).clamp(0, 4) / 2
-        features += [*relative(colour_costs, 0.01), 2 * steps.flatten(1, 2), F.pixel_unshuffle(residual.abs(), CELL)]
+        features += [*relative(colour_costs, 0.01), *relative(texture_costs, 0.05)]
+        features += [2 * steps.flatten(1, 2), F.pixel_unshuffle(residual.abs(), CELL)]
         return [*features, outside], steps, costs[:, 4:5] + 10 * colour_costs[:, :1]
 
-    def _colour_costs(self, rivals: Tensor) -> Tensor:
-        """How well each whole cell matches under each rival flow, at half size."""
+    def _rival_costs(self, rivals: Tensor) -> tuple[Tensor, Tensor]:
+        """How well each whole cell matches under each rival flow, at half size: in colour, and in texture."""
         height, width = rivals.shape[-2:]
-        corners = F.pixel_unshuffle(destinations(rivals.new_zeros(1, 2, 2 * height, 2 * width)), 2).view(2, 4, -1)
-        own = F.pixel_unshuffle(self.first[1].colour[..., : 2 * height, : 2 * width], 2).view(-1, 3, 4, height * width)
         costs = []
         for some in (rivals.flatten(3).transpose(1, 2) / 2).split(max(1, CELLS_AT_ONCE // (height * width)), dim=2):
-            seen = sample(self.second[1].colour, (some[:, :, :, None] + corners[:, None]).flatten(2, 3))
-            costs.append((seen.unflatten(2, (-1, 4)) - own[:, :, None]).abs_().sum(dim=(1, 3)))
-        return torch.cat(costs, dim=1).unflatten(2, (height, width)) / 12
+            seen = sample(self.other, (some[:, :, :, None] + self.corners).flatten(2, 3))
+            misses = seen.unflatten(2, (-1, 4)).sub_(self.own).abs_()
+            halves = misses[:, :, :, :2] + misses[:, :, :, 2:]
+            costs.append(halves[:, :, :, 0] + halves[:, :, :, 1])
+        red, green, blue, texture = torch.cat(costs, dim=2).unflatten(3, (height, width)).unbind(1)
+        return (red + green + blue) / 12, texture / 4
 
     def unsupported(self, flow: Tensor) -> Tensor:
         """The part of each cell's ``flow`` that runs along the local contours, which no match can confirm."""

@@ -10,18 +10,16 @@ from model.network import STRIDE
 from model.network.architecture import Architecture
 from model.network.channels import UNITS, FirstOrderChannel, FrontEnd
 from model.network.gated import fine
+from model.network.gated.dominance import dominated
 from model.network.gated.fine import Estimate, FineStage
 from model.network.gated.gate import Gate, opening
 from model.network.gated.matching import CELL, Level
-from model.network.history import History
 from model.network.resampling import from_grid, reduction, shrink
-from model.network.v1mt import RESTING, V1MT, Response
+from model.network.v1mt import V1MT, Response
 from multiorder.errors import InputError
 from multiorder.media.clips import middle_frame
 
 FINE_WIDTH = 48
-DOMINANCE = (0.1, 0.18)
-"""The coherence of first-order motion at which it begins to silence the higher-order channel, and has done so."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,11 @@ class Blend:
     def gate(self) -> Tensor:
         """From 0, where the fine flow is taken, to 1, where the V1-MT flow is kept."""
         return opening(self.logits)
+
+    @property
+    def parts(self) -> tuple[Tensor, Tensor]:
+        """What V1-MT and the fine stage each add to the answer."""
+        return self.gate * self.mt, (1 - self.gate) * self.fine
 
     @property
     def flow(self) -> Tensor:
@@ -80,21 +83,20 @@ class GatedNetwork(V1MT):
             if isinstance(module, FrontEnd):
                 module.pursuit = True
 
-    def balance(self, units: dict[str, Tensor], history: History) -> list[Tensor]:
-        """Coherent luminance motion silences the higher-order channel, unless it is that of a scene being followed."""
+    def answer(self, response: Response, stage: int = -1) -> Tensor:
+        """Coherent luminance motion has the last word, unless it is that of a scene being followed."""
         first_order = self.channels["first-order"]
         assert isinstance(first_order, FirstOrderChannel)
-        low, high = DOMINANCE
-        share = ((first_order.coherence(units["first-order"]).detach() - low) / (high - low)).clamp(0, 1)
-        if history.followed is not None:
-            share = share * ~history.followed[:, None, None, None]
-        return [units["first-order"], units["higher-order"] * (1 - share) + RESTING * share]
+        opponent = first_order.opponent(response.units["first-order"].detach())
+        if response.followed is not None:
+            opponent = opponent * ~response.followed[:, None, None, None]
+        return dominated(super().answer(response, stage), opponent)
 
     def blend(self, response: Response, first: list[Level], second: list[Level], size: tuple[int, ...]) -> Blend:
         """Match two frames of ``size``, and weigh their flow against V1-MT's ``response`` to the window around them."""
         estimates = self.fine(first, second)
         spacing = STRIDE * reduction(size)
-        mt_flow = reduction(size) * self.decode(response.states[-1])
+        mt_flow = reduction(size) * self.answer(response)
         cortex = torch.cat([response.centred_units, response.states[0], response.states[-1]], dim=1)
         logits = self.gate(cortex, spacing, mt_flow, estimates, first[1], second[1])
         logits = F.interpolate(logits, scale_factor=2 * CELL, mode="bilinear")

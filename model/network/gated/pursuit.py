@@ -9,7 +9,9 @@ from model.network.gated.matching import destinations, sample
 SEARCHED_SIDE = 96
 """The shift is first sought in frames whose shorter side is reduced to about this."""
 WORTHWHILE = 0.7
-"""A shift counts if it leaves less than this share of the change."""
+"""A shift counts if it leaves less than this share of the change, and of the difference between unrelated places."""
+SCENE = 0.25
+"""The share of the frame that must change. Less is a lone thing on a blank ground, and is not followed."""
 
 
 def unexplained_change(before: Tensor, after: Tensor) -> tuple[Tensor, Tensor]:
@@ -24,6 +26,11 @@ def unexplained_change(before: Tensor, after: Tensor) -> tuple[Tensor, Tensor]:
         dim=1, keepdim=True
     )
     return (after - sample(before, places, "bicubic")) * inside, followed
+
+
+def _shuffled(values: Tensor) -> Tensor:
+    """The same random order every time, for the last axis."""
+    return torch.randperm(values.shape[-1], generator=torch.Generator().manual_seed(0)).to(values.device)
 
 
 def _scene_shift(before: Tensor, after: Tensor) -> Tensor:
@@ -54,5 +61,9 @@ def _scene_shift(before: Tensor, after: Tensor) -> Tensor:
         weighted = slopes / (error.abs() + 0.01)
         normal = weighted @ slopes.mT + 1e-2 * torch.eye(2, device=error.device)
         shift = shift + torch.linalg.solve(normal, weighted @ error.mT)[..., 0].clamp(-1, 1)
-    followed, held = (residual(one).abs().mean(dim=(1, 2)) for one in (shift, 0 * shift))
-    return (shift * (followed < WORTHWHILE * held)[:, None])[..., None, None]
+    change = residual(0 * shift).abs()
+    followed, held = residual(shift).abs().mean(dim=(1, 2)), change.mean(dim=(1, 2))
+    whole_scene = (change > 1e-3).float().mean(dim=(1, 2)) > SCENE
+    # Where contrast inverts, any shift at all does better than none.
+    chance = (shown - shown[..., _shuffled(shown)]).abs().mean(dim=(1, 2))
+    return (shift * (whole_scene & (followed < WORTHWHILE * torch.minimum(held, chance)))[:, None])[..., None, None]

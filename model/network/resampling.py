@@ -42,5 +42,12 @@ def shrink(frames: Tensor) -> Tensor:
     factor = reduction(frames.shape[-2:])
     if factor == 1:
         return frames
-    flat = F.interpolate(frames.flatten(0, -4), scale_factor=1 / factor, mode="bilinear", recompute_scale_factor=False)
+    # Exact halving averages whole pixels. Any other factor, unfiltered, beats with fine stripes.
+    flat = F.interpolate(
+        frames.flatten(0, -4),
+        scale_factor=1 / factor,
+        mode="bilinear",
+        recompute_scale_factor=False,
+        antialias=factor < 2,
+    )
     return flat.unflatten(0, frames.shape[:-3])

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-ROUNDS = 3
-PRIOR = 5.0
+ROUNDS = 5
+PRIOR = 2.5
 """The log odds that the coarse mask gives a pixel of which it is sure."""
 SMOOTHNESS = 4.0
 

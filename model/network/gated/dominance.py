@@ -3,7 +3,7 @@
 from torch import Tensor
 from torch.nn import functional as F
 
-from model.network.gated.gate import ramp
+from model.network.gated.matching import ramp
 
 POOL = 9
 """Nodes a side, over which opponent energy is averaged."""

@@ -1,20 +1,34 @@
 """The gate, which decides where luminance misleads. It is a departure from the paper."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from model.network.gated import rules
 from model.network.gated.fine import Estimate
-from model.network.gated.matching import CELL, Level, box_blur, destinations, pool, sample
+from model.network.gated.matching import CELL, Level, destinations, pool, sample
 from model.network.resampling import from_grid
 
 WIDTH = 32
-FASTEST = 22
-"""Pixels a frame. The V1-MT network has seen nothing faster."""
-SURE = 6.0
-"""The log odds of a rule that overrides the learned gate."""
-SURROUND = 16
-"""In cells of 8 pixels."""
+
+
+class Match(NamedTuple):
+    """How well a flow carries the second frame back onto the first."""
+
+    warped: Tensor
+    """The second frame's colour."""
+    texture_mismatch: Tensor
+    colour_mismatch: Tensor
+
+    @classmethod
+    def under(cls, flow: Tensor, first: Level, second: Level) -> Match:
+        """The mismatches are each cell's mean absolute difference."""
+        places = destinations(flow)
+        texture, colour = sample(second.texture, places), sample(second.colour, places)
+        differences = texture - first.texture, colour - first.colour
+        return cls(colour, *(pool(difference.abs().mean(1, keepdim=True), CELL) for difference in differences))
 
 
 class Gate(nn.Module):
@@ -43,59 +57,17 @@ class Gate(nn.Module):
             flows = from_grid(mt_flow.float(), spacing / 2, half.flow.shape[-2:]) / 2, half.flow
             lengths = [*flows, flows[0] - flows[1]]
             evidence = [pool(flow.square().sum(1, keepdim=True), CELL).add(0.003).log() / 4 for flow in lengths]
-            mismatches = []
-            for flow in flows:
-                places = destinations(flow)
-                for own, other, floor in ((first.texture, second.texture, 0.05), (first.colour, second.colour, 0.004)):
-                    mismatch = pool((sample(other, places) - own).abs().mean(1, keepdim=True), CELL)
-                    evidence.append((mismatch / floor + 1).log() - 1)
-                    mismatches.append(mismatch)
-            veto = _beyond_reach(half.flow, mismatches[2])
-            # Between frames that are each other's negative, either stripes have moved by about half
-            # a cycle and the fine flow explains them, or contrast has inverted and its matches are by chance.
-            opposed = ramp(_correlation(first.colour, second.colour), -0.05, -0.15)
-            explained = ramp(_correlation(first.colour, sample(second.colour, places.detach())), 0.55, 0.7)
+            coarse, sharp = (Match.under(flow, first, second) for flow in flows)
+            for match in (coarse, sharp):
+                relative = match.texture_mismatch / 0.05, match.colour_mismatch / 0.004
+                evidence += [(mismatch + 1).log() - 1 for mismatch in relative]
         detail = F.adaptive_avg_pool2d(finest.state.relu(), cells)
         state = self.encoder(torch.cat([detail, half.state.relu(), *(e.to(detail.dtype) for e in evidence)], dim=1))
         state = state + from_grid(self.cortex(cortex), spacing / (2 * CELL), cells)
         for block in self.blocks:
             state = state + block(state.relu())
-        logits: Tensor = self.readout(state.relu())
-        return logits.float().lerp(veto.new_tensor(-SURE), veto).lerp(SURE * (1 - 2 * explained), opposed)
-
-
-def _beyond_reach(half_flow: Tensor, mismatch: Tensor) -> Tensor:
-    """From 0 to 1: how surely a place moves at a speed that V1-MT cannot see, and so has no say in.
-
-    Where the textures match, their speed tells. What is hidden, blurred or leaving the frame matches nothing:
-    that counts as fast if it seems so, and some of what lies around it surely is.
-    """
-    speed = 2 * pool(half_flow.detach().norm(dim=1, keepdim=True), CELL)
-    mismatch, fast = box_blur(mismatch.detach()), ramp(speed, FASTEST, FASTEST + 6)
-    # Unrelated textures have a mismatch of about 1, and here and there one of 0.5.
-    matched, sure = ramp(mismatch, 0.55, 0.35), ramp(mismatch, 0.35, 0.25)
-    among_fast = ramp(_around(sure * fast), 0.02, 0.06)
-    return matched * fast + (1 - matched) * among_fast * ramp(speed, FASTEST / 2, FASTEST / 2 + 6)
-
-
-def _correlation(first: Tensor, second: Tensor) -> Tensor:
-    """Of two frames' brightness, around each cell."""
-    one, other = first.mean(dim=1, keepdim=True), second.mean(dim=1, keepdim=True)
-    moments = torch.cat([one, other, one * other, (one**2 + other**2) / 2, torch.ones_like(one)], dim=1)
-    sums = _around(pool(moments, CELL))
-    one, other, product, square = (sums[:, :4] / sums[:, 4:]).split(1, dim=1)
-    return (product - one * other) / (square - (one**2 + other**2) / 2 + 1e-6)
-
-
-def ramp(values: Tensor, zero: float, one: float) -> Tensor:
-    """0 at ``zero`` and 1 at ``one``, straight between them and level beyond."""
-    return ((values - zero) / (one - zero)).clamp(0, 1)
-
-
-def _around(maps: Tensor) -> Tensor:
-    """The mean within ``SURROUND`` cells, the frame's outside counting as zero."""
-    side = 2 * SURROUND + 1
-    return F.avg_pool2d(F.avg_pool2d(F.pad(maps, [SURROUND] * 4), (side, 1), 1), (1, side), 1)
+        logits = rules.shut_beyond_reach(self.readout(state.relu()).float(), half.flow, sharp.texture_mismatch)
+        return rules.settle_inversions(logits, first.colour, second.colour, sharp.warped)
 
 
 def opening(logits: Tensor) -> Tensor:

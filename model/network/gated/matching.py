@@ -62,6 +62,11 @@ def box_blur(maps: Tensor) -> Tensor:
     return (rows[..., :-2] + rows[..., 2:]).add_(rows[..., 1:-1]).mul_(1 / 9)
 
 
+def ramp(values: Tensor, zero: float, one: float) -> Tensor:
+    """0 at ``zero`` and 1 at ``one``, straight between them and level beyond."""
+    return ((values - zero) / (one - zero)).clamp(0, 1)
+
+
 def pyramid(frame: Tensor, levels: int) -> list[Level]:
     """RGB ``(B, 3, H, W)`` in 0 to 1, at ``levels`` scales an octave apart, the finest first."""
     colours: list[Tensor] = []

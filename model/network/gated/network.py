@@ -1,6 +1,7 @@
 """The whole of ``ours``: the V1-MT network, the fine stage, and the gate between their flows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor, nn
@@ -33,7 +34,7 @@ class Blend:
     estimates: list[Estimate]
     """The fine stage's way to its flow."""
 
-    @property
+    @cached_property
     def gate(self) -> Tensor:
         """From 0, where the fine flow is taken, to 1, where the V1-MT flow is kept."""
         return opening(self.logits)
@@ -43,7 +44,7 @@ class Blend:
         """What V1-MT and the fine stage each add to the answer."""
         return self.gate * self.mt, (1 - self.gate) * self.fine
 
-    @property
+    @cached_property
     def flow(self) -> Tensor:
         """The network's answer."""
         return torch.lerp(self.fine, self.mt, self.gate)

@@ -1,5 +1,8 @@
 """Discounts a shift of the whole scene, as the retina's object-motion cells do. It is a departure from the paper."""
 
+from functools import lru_cache
+
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -28,9 +31,10 @@ def unexplained_change(before: Tensor, after: Tensor) -> tuple[Tensor, Tensor]:
     return (after - sample(before, places, "bicubic")) * inside, followed
 
 
-def _shuffled(values: Tensor) -> Tensor:
-    """The same random order every time, for the last axis."""
-    return torch.randperm(values.shape[-1], generator=torch.Generator().manual_seed(0)).to(values.device)
+@lru_cache(maxsize=4)
+def _random_order(count: int) -> np.ndarray:
+    """The same one every time."""
+    return torch.randperm(count, generator=torch.Generator().manual_seed(0)).numpy()
 
 
 def _scene_shift(before: Tensor, after: Tensor) -> Tensor:
@@ -65,5 +69,5 @@ def _scene_shift(before: Tensor, after: Tensor) -> Tensor:
     followed, held = residual(shift).abs().mean(dim=(1, 2)), change.mean(dim=(1, 2))
     whole_scene = (change > 1e-3).float().mean(dim=(1, 2)) > SCENE
     # Where contrast inverts, any shift at all does better than none.
-    chance = (shown - shown[..., _shuffled(shown)]).abs().mean(dim=(1, 2))
+    chance = (shown - shown[..., _random_order(shown.shape[-1])]).abs().mean(dim=(1, 2))
     return (shift * (whole_scene & (followed < WORTHWHILE * torch.minimum(held, chance)))[:, None])[..., None, None]

@@ -54,6 +54,9 @@ PILES := runs/kubric/piles
 # Processes that make batches. A GPU needs several.
 WORKERS := 0
 TRAIN := $(PYTHON) -m model.train --workers $(WORKERS)
+# The length of each stage of ours, in per cent of the recipe's.
+LENGTH := 100
+steps = --steps $(shell expr $(1) \* $(LENGTH) / 100)
 
 ours: ours-gate
 	$(PYTHON) -m model.ship runs/ours ours
@@ -64,16 +67,16 @@ piles: install
 
 # The first two stages need nothing of each other, so `make -j2` runs them side by side.
 ours-v1mt: piles
-	$(TRAIN) --out runs/ours-v1mt --steps 12000 --data glassware=10 --data sheets=3.5 --data matte-layers=4 \
+	$(TRAIN) --out runs/ours-v1mt $(call steps,12000) --data glassware=10 --data sheets=3.5 --data matte-layers=4 \
 		--data shapes=0.5 --data gratings=0.4 --data apertures=1 --data $(PILES)=2.5
 
 ours-fine: piles
-	$(TRAIN) --out runs/ours-fine --network fine --steps 8500 --batch 6 --learning-rate 4e-3 --no-curriculum \
+	$(TRAIN) --out runs/ours-fine --network fine $(call steps,8500) --batch 6 --learning-rate 4e-3 --no-curriculum \
 		--data filmed-clutter=10 --data apertures=0.7 --data shapes=0.3 --data $(PILES)=2.5
 
 ours-gate: ours-v1mt ours-fine
 	$(TRAIN) --out runs/ours --start runs/ours-v1mt/weights.safetensors --start runs/ours-fine/weights.safetensors \
-		--freeze fine --steps 2000 --crop 224 --no-curriculum --learning-rate 1.2e-3 --cue-conflict 0 --seed 1 \
+		--freeze fine $(call steps,2000) --crop 224 --no-curriculum --learning-rate 1.2e-3 --cue-conflict 0 --seed 1 \
 		--data glassware=8 --data sheets=5 --data matte-layers=3.5 --data filmed-clutter=9 --data apertures=3 \
 		--data shapes=0.3 --data $(PILES)=4
 

@@ -107,7 +107,7 @@ class FineStage(nn.Module):
 
     def _survey(self, pair: Pair, find: Find) -> tuple[Tensor, Tensor]:
         """What holds for every step: edges, the search's merit, and each pixel's unlikeness to nine cells."""
-        colour = pair.first[0].colour
+        colour = pair.first[0].colour * pair.first[0].gain
         cells = matching.shifted(matching.pool(colour, CELL), AROUND)
         pixels = F.pixel_unshuffle(colour, CELL).unflatten(1, (3, -1))
         unlike = torch.stack([(pixels - cell[:, :, None]).abs_().sum(dim=1) for cell in cells], dim=1)

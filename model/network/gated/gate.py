@@ -67,6 +67,7 @@ class Gate(nn.Module):
         for block in self.blocks:
             state = state + block(state.relu())
         logits = rules.shut_beyond_reach(self.readout(state.relu()).float(), half.flow, sharp.texture_mismatch)
+        logits = rules.shut_on_banding(logits, first.colour, sharp.warped)
         return rules.settle_inversions(logits, first.colour, second.colour, sharp.warped)
 
 

@@ -4,7 +4,7 @@ Evidence is pooled over cells of ``CELL`` × ``CELL`` pixels. Flows are in the p
 """
 
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 import torch
 from torch import Tensor
@@ -15,6 +15,8 @@ COARSE = 2
 """From this level on, the pyramid is blurred more strongly."""
 FAINTEST, MASKING = 2e-4, 0.4
 """Detail is raised to full contrast only if its variance exceeds this, and this share of the next finer level's."""
+AMPLE, MOST_GAIN = 0.015, 8
+"""A frame with fainter detail than this is raised to it, but never so far that rounding counts as detail."""
 CELLS_AT_ONCE = 2**13
 """Rivals are tried together up to this many cells, since on coarse levels each call costs more than its work."""
 RING = [(down, right) for down, right in product((-1, 0, 1), repeat=2) if down or right]
@@ -29,6 +31,8 @@ class Level:
     """``(B, 3, H, W)``."""
     texture: Tensor
     """Luminance less its local mean, over its local contrast: ``(B, 1, H, W)``."""
+    gain: Tensor
+    """``(B, 1, 1, 1)``: by how much a faint frame's contrast is raised. ``colour`` is without it."""
 
 
 def pad(maps: Tensor, margin: int) -> Tensor:
@@ -74,14 +78,17 @@ def pyramid(frame: Tensor, levels: int) -> list[Level]:
         frame = _halve(box_blur(frame) if level >= COARSE else frame) if level else frame
         colours.append(frame := _whole_cells(frame))
     greys = [(0.3 * c[:, :1]).add_(c[:, 1:2], alpha=0.5).add_(c[:, 2:], alpha=0.2) for c in colours]
+    details = [grey - double(box_blur(coarser), grey.shape[-2:]) for grey, coarser in pairwise(greys)]
+    # A median, so that a caption or the edge of a black bar does not count.
+    contrast = pool(details[1].abs(), CELL).flatten(1).median(dim=1).values[:, None, None, None]
+    gain = AMPLE / contrast.clamp(AMPLE / MOST_GAIN, AMPLE)
     scales: list[Level] = []
-    floor = torch.tensor(FAINTEST)
-    for colour, grey, coarser in zip(colours, greys, greys[1:], strict=False):
-        detail = grey - double(box_blur(coarser), grey.shape[-2:])
+    floor = faintest = FAINTEST / gain**2
+    for colour, detail in zip(colours, details, strict=False):
         variance = box_blur(pool(detail.square(), 2)) + floor
-        scales.append(Level(colour, detail * double(variance.rsqrt(), grey.shape[-2:])))
+        scales.append(Level(colour, detail * double(variance.rsqrt(), detail.shape[-2:]), gain))
         # What aliases into the next level must stay faint there, or it would be matched in place of the truth.
-        floor = FAINTEST + MASKING * pool(_whole_cells(variance), 2)
+        floor = faintest + MASKING * pool(_whole_cells(variance), 2)
     return scales
 
 
@@ -187,7 +194,7 @@ class Pair:
             halves = misses[:, :, :, :2] + misses[:, :, :, 2:]
             costs.append(halves[:, :, :, 0] + halves[:, :, :, 1])
         red, green, blue, texture = torch.cat(costs, dim=2).unflatten(3, (height, width)).unbind(1)
-        return (red + green + blue) / 12, texture / 4
+        return (red + green + blue) * self.first[0].gain / 12, texture / 4
 
     def unsupported(self, flow: Tensor) -> Tensor:
         """The part of each cell's ``flow`` that runs along the local contours, which no match can confirm."""

@@ -1,4 +1,4 @@
-"""Two rules that overrule the learned gate. They were set by hand, on cells of 8×8 pixels."""
+"""Rules that overrule the learned gate. They were set by hand, on cells of 8×8 pixels."""
 
 import torch
 from torch import Tensor
@@ -11,6 +11,10 @@ FASTEST = 22
 SURE = 6.0
 """The log odds that a rule gives."""
 SURROUND = 16
+"""In cells."""
+ROUNDING = (0.5 / 255, 0.75 / 255)
+"""Rounding to 8 bits scatters a change by at most the first, in the mean. From the second on, it is not to blame."""
+NEAR = 4
 """In cells."""
 
 
@@ -27,6 +31,17 @@ def shut_beyond_reach(logits: Tensor, half_flow: Tensor, mismatch: Tensor) -> Te
     among_fast = ramp(_around(sure * fast), 0.02, 0.06)
     beyond = matched * fast + (1 - matched) * among_fast * ramp(speed, FASTEST / 2, FASTEST / 2 + 6)
     return logits.lerp(logits.new_tensor(-SURE), beyond)
+
+
+def shut_on_banding(logits: Tensor, first: Tensor, warped: Tensor) -> Tensor:
+    """Shut the gate where the fine flow leaves no more than rounding does, anywhere near.
+
+    On a smooth surface in a slowly changing light, the steps between grey levels travel, and V1-MT would follow them.
+    """
+    change = (warped - first).detach()
+    scatter = pool((change - F.interpolate(pool(change, CELL), scale_factor=CELL)).abs_(), CELL)
+    greatest = F.max_pool2d(scatter.amax(dim=1, keepdim=True), 2 * NEAR + 1, 1, NEAR)
+    return logits.lerp(logits.new_tensor(-SURE), 1 - ramp(greatest, *ROUNDING))
 
 
 def settle_inversions(logits: Tensor, first: Tensor, second: Tensor, warped: Tensor) -> Tensor:

@@ -1,22 +1,38 @@
 """A model's error on photographs that pan, none of which it was trained on."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
-import model
+from benchmark.adapters import open_models
 from generators import textures
 from model.inference.window import window
 from multiorder import command
 
-CASES = [
-    *((f"{speed} px a frame", speed, 16, 7, 320) for speed in (0.5, 2, 5, 10, 15, 20)),
-    ("2 px, from two frames", 2, 2, 0, 320),
-    ("2 px, at a video's start", 2, 16, 0, 320),
-    ("2 px, at its end", 2, 16, 14, 320),
-    ("2 px, 60 px a side", 2, 16, 7, 60),
-    ("still", 0, 16, 7, 320),
-]
-"""A name, the speed, the clip's length, the frame whose flow is asked for, and the side."""
+
+class Case(NamedTuple):
+    """One way to film a photograph."""
+
+    speed: float = 2
+    frames: int = 16
+    frame: int = 7
+    """The one whose flow is asked for."""
+    side: int = 320
+    exposure: float = 1
+    fading: float = 0
+    """The share of the light that is lost with each frame."""
+
+
+CASES = {f"{speed} px a frame": Case(speed) for speed in (0.5, 2, 5, 10, 15, 20)} | {
+    "2 px, from two frames": Case(frames=2, frame=0),
+    "2 px, at a video's start": Case(frame=0),
+    "2 px, at its end": Case(frame=14),
+    "2 px, 60 px a side": Case(side=60),
+    "still": Case(0),
+    "5 px, at 5% of the light": Case(5, exposure=0.05),
+    "still, fading": Case(0, fading=0.002),
+}
 
 
 def pan(photo: np.ndarray, velocity: np.ndarray, frames: int, side: int) -> np.ndarray:
@@ -28,23 +44,26 @@ def pan(photo: np.ndarray, velocity: np.ndarray, frames: int, side: int) -> np.n
     )
 
 
+def film(photo: np.ndarray, velocity: np.ndarray, case: Case) -> np.ndarray:
+    """The window of frames around the case's pair."""
+    light = case.exposure * (1 - case.fading * np.arange(case.frames))
+    clip = light[:, None, None, None] * pan(photo, velocity, case.frames, case.side)
+    return np.asarray(clip.round(), np.uint8)[window(case.frame, case.frames)]
+
+
 def main(name: str = "ours", seed: int = 1) -> None:
-    """Print the endpoint error over all pixels, and that of the median vector: their mean over photographs."""
-    network, rng = model.load(name), np.random.default_rng(seed)
-    print(f"{'':26}{'pixels':>8}{'median':>8}")
-    for title, speed, frames, frame, side in CASES:
-        errors = []
-        for path in textures.BENCHMARK_PHOTOS:
-            angle = rng.uniform(0, 2 * np.pi)
-            velocity = speed * np.array([np.cos(angle), np.sin(angle)])
-            clip = pan(textures.load_photo(path), velocity, frames, side)
-            wrong = network(clip[window(frame, frames)]) - velocity
-            errors.append((np.linalg.norm(wrong, axis=2).mean(), np.linalg.norm(np.median(wrong, axis=(0, 1)))))
-        print(f"{title:26}" + "".join(f"{error:8.2f}" for error in np.mean(errors, axis=0)))
-    blank = max(
-        np.linalg.norm(network(np.full((2, 320, 320, 3), grey, np.uint8)), axis=2).mean() for grey in (0, 128, 255)
-    )
-    print(f"{'blank':26}{blank:8.2f}")
+    """Print the endpoint error beside that of DIS: its mean over pixels and photographs."""
+    rng = np.random.default_rng(seed)
+    print(f"{'':26}{name:>12}{'dis':>12}")
+    with open_models([name, "dis"]) as models:
+        for title, case in CASES.items():
+            errors = []
+            for path in textures.BENCHMARK_PHOTOS:
+                angle = rng.uniform(0, 2 * np.pi)
+                velocity = case.speed * np.array([np.cos(angle), np.sin(angle)])
+                clip = film(textures.load_photo(path), velocity, case)
+                errors.append([np.linalg.norm(model(clip) - velocity, axis=2).mean() for model in models])
+            print(f"{title:26}" + "".join(f"{error:12.2f}" for error in np.mean(errors, axis=0)))
 
 
 if __name__ == "__main__":

@@ -55,6 +55,26 @@ def test_a_still_scene_has_next_to_no_flow_under_sensor_noise(ours, pan):
     assert np.linalg.norm(ours(noisy), axis=2).mean() < 0.05
 
 
+@pytest.mark.parametrize("bars", [0, 24])
+def test_dim_footage_is_followed(ours, bars):
+    photo = 0.05 * skimage.data.cell()
+    frames = np.stack([photo[100 + 4 * t :, 100 - 7 * t :][:256, :320] for t in (0, 1)]).round().astype(np.uint8)
+    frames[:, :bars] = frames[:, 256 - bars :] = 0
+    assert np.linalg.norm(ours(frames)[48:-48] - (7, -4), axis=2).mean() < 0.5
+
+
+@pytest.mark.parametrize("fading", [0.003, -0.008])
+def test_the_banding_of_a_fading_picture_is_not_motion(ours, fading):
+    frames = np.stack([0.8 * (1 - fading * t) * skimage.data.clock()[:256] for t in range(16)])
+    assert np.linalg.norm(ours(frames.round().astype(np.uint8)), axis=2).mean() < 0.2
+
+
+def test_a_repeated_frame_has_no_flow(ours, pan):
+    flows = list(ours.stream(pan(4, 0, frames=7).repeat(2, axis=0)))
+    assert np.abs(flows[::2]).max() < 0.01
+    assert np.median(flows[1::2], axis=(0, 1, 2)) == pytest.approx((4, 0), abs=0.2)
+
+
 @pytest.mark.parametrize(
     "name",
     [

@@ -1,6 +1,7 @@
 from pathlib import Path
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 import skimage.data
@@ -67,6 +68,13 @@ def test_dim_footage_is_followed(ours, bars):
 def test_the_banding_of_a_fading_picture_is_not_motion(ours, fading):
     frames = np.stack([0.8 * (1 - fading * t) * skimage.data.clock()[:256] for t in range(16)])
     assert np.linalg.norm(ours(frames.round().astype(np.uint8)), axis=2).mean() < 0.2
+
+
+def test_a_patch_that_changes_at_its_rim_alone_moves_as_a_whole(ours):
+    photo, (y, x) = skimage.data.immunohistochemistry()[:320, :320], np.indices((320, 320, 1))[:2] - 160
+    blurred = cv2.GaussianBlur(photo, (0, 0), 6)
+    frames = np.stack([np.where(np.hypot(x - 6 * (t - 7), y) < 70, blurred, photo) for t in range(16)])
+    assert np.linalg.norm(ours(frames)[130:190, 130:190] - (6, 0), axis=2).max() < 1.5
 
 
 def test_a_repeated_frame_has_no_flow(ours, pan):

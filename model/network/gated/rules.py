@@ -14,8 +14,8 @@ SURROUND = 16
 """In cells."""
 ROUNDING = (0.5 / 255, 0.75 / 255)
 """Rounding to 8 bits scatters a change by at most the first, in the mean. From the second on, it is not to blame."""
-NEAR = 4
-"""In cells."""
+NEAR = 8
+"""In cells. A patch of blur changes at its rim alone, and V1-MT fills it in from about so far."""
 
 
 def shut_beyond_reach(logits: Tensor, half_flow: Tensor, mismatch: Tensor) -> Tensor:
